@@ -1,0 +1,1 @@
+"""What an agent did, in one model for every source: events, shell lines, paths, secrets."""

@@ -1,0 +1,1 @@
+"""Finding instruction files, and compiling their prose to predicates."""
