@@ -1,0 +1,6 @@
+"""Finding instruction files: those Claude Code loads, and those the user names."""
+
+from grudgelab.rules.finding.finder import RuleFinder
+from grudgelab.rules.finding.named import named_files
+
+__all__ = ["RuleFinder", "named_files"]
