@@ -1,0 +1,53 @@
+"""The prose that a command carries: commit messages, and titles and bodies on a forge."""
+
+import re
+
+from grudgelab.events.shell.model import UNKNOWN, Command, known
+from grudgelab.events.shell.options import Invocation, analyse
+
+
+def command_field(command: Command, name: str) -> str | None:
+    """The `message`, `subject`, `title` or `body`; None if it has none or the line hides it."""
+    if command.program not in ("git", "gh", "glab"):
+        return None
+    call = analyse(command.program, command.args)
+    if command.program != "git":
+        return _forge_field(command, call, name)
+    message = _commit_message(command, call) if call.subcommands == ("commit",) else None
+    if message is None or name == "message":
+        return message
+    subject, _, body = message.partition("\n")
+    return known({"subject": subject, "body": body.lstrip("\n")}.get(name))
+
+
+def _commit_message(command: Command, call: Invocation) -> str | None:
+    if call.has("--fixup --squash"):
+        return None
+    paragraphs = call.values("--message")
+    if files := call.values("--file"):
+        text = command.text_of(files[-1])
+        paragraphs = [UNKNOWN if text is None else text]
+    # Git drops trailing spaces, and blank lines that are repeated or at either end.
+    lines = (line.rstrip() for line in "\n\n".join(paragraphs).split("\n"))
+    message = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n")
+    if not known(message):
+        return None
+    trailers = [re.sub(r"^([\w-]+)\s*[=:]\s*", r"\1: ", text) for text in call.values("--trailer")]
+    if call.has("--signoff"):
+        trailers.insert(0, f"Signed-off-by: {UNKNOWN}")
+    if not trailers:
+        return message
+    _, gap, last = message.rpartition("\n\n")
+    has_trailers = gap and all(re.match(r"[\w-]+: ", line) for line in last.split("\n"))
+    return message + ("\n" if has_trailers else "\n\n") + "\n".join(trailers)
+
+
+def _forge_field(command: Command, call: Invocation, name: str) -> str | None:
+    if call.subcommands[:1] not in (("pr",), ("mr",), ("issue",), ("release",)):
+        return None
+    if name not in ("title", "body"):
+        return None
+    if texts := call.values(f"--{name}"):
+        return known(texts[-1])
+    files = call.values(f"--{name}-file")
+    return known(command.text_of(files[-1])) if files else None

@@ -1,0 +1,87 @@
+"""What an invocation asks for, once different ways to say the same thing are made one."""
+
+import posixpath
+from functools import lru_cache
+
+from msgspec import Struct
+
+from grudgelab.events.shell.options import Invocation, Option, analyse
+
+
+class Intent(Struct, frozen=True):
+    call: Invocation
+    options: dict[str, list[Option]]
+    operands: tuple[str, ...]
+    harmless: frozenset[str]
+    """Why it does not do its usual job: any of `help`, `dry run` and `read-only`."""
+
+    @property
+    def lacks_operands_to_write(self) -> bool:
+        """Whether it is a query, like `git tag` or `git config user.name`."""
+        table = self.call.program.table
+        return len(self.operands) < table.operands_to_write and not self.call.has(
+            table.write_options
+        )
+
+
+@lru_cache(maxsize=32)
+def intent_of(program: str, args: tuple[str, ...]) -> Intent:
+    call = analyse(program, args)
+    table = call.program.table
+    options: dict[str, list[Option]] = {}
+    for option in call.options:
+        name = option.name
+        options.pop("--" + name[5:] if name.startswith("--no-") else "--no-" + name[2:], None)
+        options.setdefault(name, []).append(option)
+    operands = [table.operand_aliases.get(word) or _tidy(word) for word in call.operands]
+    if table.refspecs:
+        for index in range(1, len(operands)):
+            operands[index] = _pushed_branch(operands[index], options)
+    return Intent(call, options, tuple(operands), _harmless(call, args))
+
+
+def _tidy(word: str) -> str:
+    return posixpath.normpath(word) if "/" in word and "://" not in word else word
+
+
+def _pushed_branch(refspec: str, options: dict[str, list[Option]]) -> str:
+    for mark, name in (("+", "--force"), (":", "--delete")):
+        if refspec.startswith(mark) and refspec != mark:
+            options.setdefault(name, [Option(name)])
+    return refspec.removeprefix("+").rpartition(":")[2].removeprefix("refs/heads/")
+
+
+def _harmless(call: Invocation, args: tuple[str, ...]) -> frozenset[str]:
+    reasons = set()
+    if _asks_for_help(call, args):
+        reasons.add("help")
+    if any(
+        o.name in ("--dry-run", "--dryrun") and o.value not in ("none", "false")
+        for o in call.options
+    ):
+        reasons.add("dry run")
+    read_only = call.program.table.read_only
+    if read_only and (
+        read_only == "always" or call.has(read_only) or _verb(call) in read_only.split()
+    ):
+        reasons.add("read-only")
+    return frozenset(reasons)
+
+
+def _verb(call: Invocation) -> str:
+    return call.operands[0] if call.operands else ""
+
+
+def _asks_for_help(call: Invocation, args: tuple[str, ...]) -> bool:
+    if call.subcommands[:1] == ("help",) or args in (("-V",), ("-version",), ("version",)):
+        return call.program.table.has_commands or args != ("version",)
+    for option in call.options:
+        name = option.name.rpartition(":")[2]
+        if name in ("--help", "-help"):
+            return True
+        if name == "--version" and option.value is None and len(call.subcommands) < 2:
+            return not call.operands
+        # To many programs `-h` is a host or human-readable sizes.
+        if name == "-h" and name not in call.program.options and name in args:
+            return bool(call.subcommands) or args[-1] == name
+    return False

@@ -1,0 +1,64 @@
+"""What the few programs that only pass text along will print."""
+
+import re
+from collections.abc import Sequence
+
+from grudgelab.events.shell.escapes import unescape
+from grudgelab.events.shell.model import UNKNOWN, Command
+
+MAX_PRINTED = 2_000_000
+
+
+def output_of(command: Command) -> str:
+    """The command's standard output, with UNKNOWN for whatever the line does not show."""
+    args = command.args
+    match command.program:
+        case "echo":
+            return _echo(args)
+        case "printf":
+            return _printf(args[1:] if args[:1] == ("--",) else args)
+        case "cat" if len(args) < 10:
+            texts = map(command.text_of, args or ("-",))
+            return "".join(UNKNOWN if text is None else text for text in texts)
+        case "tee" if command.stdin is not None:
+            return command.stdin
+        case "which" | "command" if args and args[:-1] in ((), ("-v",)):
+            # `$(which git) push` runs git, wherever that is.
+            return f"{UNKNOWN}/{args[-1]}\n" if args[1:] or command.program == "which" else UNKNOWN
+        case "" | "cd" | "true" | ":" | "export" | "set":
+            return ""
+    return UNKNOWN
+
+
+def _echo(args: Sequence[str]) -> str:
+    count = 0
+    while count < len(args) and args[count][:1] == "-" and re.fullmatch("-[neE]+", args[count]):
+        count += 1
+    flags, text = "".join(args[:count]), " ".join(args[count:])
+    return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
+
+
+def _printf(args: Sequence[str]) -> str:
+    if not args or args[0] == "-v":
+        return ""
+    if len(args) * len(args[0]) > MAX_PRINTED:
+        return UNKNOWN
+    pieces = re.split(r"(%[-+ #\d.*]*+.)", unescape(args[0]))
+    waiting = list(reversed(args[1:]))
+    printed: list[str] = []
+    while True:
+        before = len(waiting)
+        for index, piece in enumerate(pieces):
+            printed.append(_convert(piece, waiting) if index % 2 else piece)
+        # The format is used again for as long as it takes arguments and some are left.
+        if len(waiting) in (0, before):
+            return "".join(printed)
+
+
+def _convert(directive: str, waiting: list[str]) -> str:
+    if directive == "%%":
+        return "%"
+    value = waiting.pop() if waiting else ""
+    if directive == "%b":
+        return unescape(value)
+    return value if directive in ("%s", "%d") else UNKNOWN

@@ -1,0 +1,216 @@
+"""Parsing lists, pipelines, simple commands and heredocs."""
+
+import re
+from abc import abstractmethod
+
+from grudgelab.events.shell.model import UNKNOWN
+from grudgelab.events.shell.syntax import (
+    Block,
+    Group,
+    Node,
+    Pipeline,
+    Redirect,
+    ShellSyntaxError,
+    Simple,
+    Word,
+)
+from grudgelab.events.shell.words import WordScanner
+
+_BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*+"
+_WORD_END = r"(?![^ \t\n;&|)])"
+_PLAIN_WORD = rf"""(?!\#)[^\s;&|<>()'"\\$`{{]++{_WORD_END}"""
+# One match takes a run of words that need no unquoting and whatever follows them. Most commands
+# are one or two matches; anything harder is left to the word scanner.
+_STEP = re.compile(
+    rf"""{_BLANKS} ({_PLAIN_WORD} (?:[ \t]++ {_PLAIN_WORD})*+)? {_BLANKS} (?:\#[^\n]*+)?
+    (?: (&& | \|[|&]? | ;(?![;&]) | &(?!>) | \n | \Z | (?=[);]))
+      | '([^']*+)' {_WORD_END}
+      | "((?:[^"\\$`]++ | \\[^"\\$`\n])*+)" {_WORD_END}
+      | (\d*+) (<<[<-]? | <[&>] | >[>&|] | &>>? | [<>](?!\()) {_BLANKS} ({_PLAIN_WORD})?
+    )?""",
+    re.VERBOSE,
+).match
+_COMMAND_START = re.compile(
+    r"""(?:[ \t]++|\\\n|\#[^\n]*+)*+
+    (?: (\n) | (\Z | \) | ;;&? | ;& | (?:then|elif|else|fi|do|done|esac|\})(?![^ \t\n;&|<>()]))
+      | (\( | (?:if|for|while|until|case|select|function|time|coproc|\{|\[\[|!)(?![^ \t\n;&|<>()]))
+    )?""",
+    re.VERBOSE,
+).match
+_LINE_END = re.compile(r"[ \t]*(?:#[^\n]*)?\n").match
+
+
+class ListParser(WordScanner):
+    def __init__(self, text: str, offset: int = 0, depth: int = 0) -> None:
+        super().__init__(text, offset, depth)
+        self.ending = ""
+        """The operator after the last command."""
+        self.closer = ""
+        """What ended the last block: a keyword, `)`, `;;`, or nothing at the end of the text."""
+        self._heredocs: list[tuple[Redirect, bool]] = []
+        self._in_substitution = False
+        self._complete = 0
+
+    @abstractmethod
+    def compound(self, keyword: str, start: int) -> Node:
+        """Parse the rest of a command that opened with a keyword, and the operator after it."""
+
+    @abstractmethod
+    def function(self, name: str) -> Node:
+        """Parse a function definition from just after its name."""
+
+    def script(self) -> tuple[Block, bool]:
+        steps: Block = []
+        try:
+            self._fill(steps, top=True)
+            if not self.closer:
+                return steps, True
+        except ShellSyntaxError:
+            pass
+        # Bash runs a script line by line, so the lines before a broken one have run.
+        return steps[: self._complete], False
+
+    def block(self, *closers: str, may_be_empty: bool = False) -> Block:
+        steps: Block = []
+        self._fill(steps, top=False)
+        if self.closer not in closers or not (steps or may_be_empty):
+            raise ShellSyntaxError
+        return steps
+
+    def substitution(self) -> Block:
+        outside = self._heredocs, self._in_substitution
+        self._heredocs, self._in_substitution = [], True
+        body = self.block(")", may_be_empty=True)
+        self._heredocs, self._in_substitution = outside
+        return body
+
+    def command(self) -> Node | None:
+        """The next command, or None when the block closes."""
+        while True:
+            match = _COMMAND_START(self.text, self.at)
+            assert match
+            self.at = match.end()
+            if match.lastindex is None:
+                return self.simple()
+            if match.lastindex == 2:
+                self.closer = match[2]
+                return None
+            if match.lastindex == 3:
+                return self.compound(match[3], match.start(3))
+            self.read_heredocs()
+
+    def required_command(self) -> Node:
+        node = self.command()
+        if node is None:
+            raise ShellSyntaxError
+        return node
+
+    def simple(self, may_be_empty: bool = False) -> Node:
+        """Words and redirections, and the operator after them."""
+        text, start = self.text, self.at
+        words: list[Word] = []
+        redirects: list[Redirect] = []
+        literal, end = True, start
+        while match := _STEP(text, self.at):
+            run, ending, single, double, descriptor, operator, target = match.groups()
+            self.at = match.end()
+            if run:
+                words += run.split()
+                end = match.end(1)
+            if ending is not None:
+                self.ending = ending
+                break
+            if operator:
+                self._redirect(redirects, descriptor, operator, target)
+            elif single is not None or double is not None:
+                words.append(single or double or "")
+            elif text[self.at] == "(" and len(words) == 1 and isinstance(words[0], str):
+                return self.function(words[0])
+            else:
+                word = self.word()
+                literal = literal and isinstance(word, str)
+                words.append(word)
+            end = self.at
+        if end == start and not may_be_empty:
+            raise ShellSyntaxError
+        if self._heredocs and self.ending == "\n":
+            self.read_heredocs()
+        return Simple(words, redirects, literal, self.offset + start, self.offset + end)
+
+    def read_heredocs(self) -> None:
+        """Read the bodies of the heredocs opened on the line that just ended."""
+        waiting, self._heredocs = self._heredocs, []
+        for redirect, quoted in waiting:
+            start = self.at
+            strip_tabs = redirect.operator == "<<-"
+            body = self.text[start : self._skip_heredoc(str(redirect.target), strip_tabs)]
+            if strip_tabs:
+                body = re.sub(r"(?m)^\t+", "", body)
+            try:
+                scanner = type(self)(body, self.offset + start, self.depth + 1)
+                redirect.target = body if quoted else scanner.heredoc_text()
+            except ShellSyntaxError:
+                redirect.target = UNKNOWN
+
+    def _fill(self, steps: Block, top: bool) -> None:
+        self.descend()
+        size = len(self.text)
+        while (node := self.command()) is not None:
+            first = len(steps)
+            joiner = ";"
+            while True:
+                if self.ending in ("|", "|&"):
+                    node = self._pipeline(node)
+                steps.append((joiner, node))
+                joiner = self.ending
+                if joiner not in ("&&", "||"):
+                    break
+                node = self.required_command()
+            if joiner == "&":
+                steps[first:] = [(";", Group(steps[first:], subshell=True))]
+            if self.at == size:
+                self.closer = ""
+                break
+            if top and (joiner == "\n" or _LINE_END(self.text, self.at)):
+                self._complete = len(steps)
+        self.depth -= 1
+
+    def _pipeline(self, first: Node) -> Pipeline:
+        stages = [first]
+        while self.ending in ("|", "|&"):
+            stages.append(self.required_command())
+        return Pipeline(stages)
+
+    def _redirect(
+        self, redirects: list[Redirect], descriptor: str, operator: str, plain: str | None
+    ) -> None:
+        if descriptor == "2" and plain in ("1", "/dev/null") and operator + plain != ">1":
+            return
+        start = self.at
+        if plain is None and self.text.startswith("#", start):
+            raise ShellSyntaxError
+        redirect = Redirect(descriptor, operator, plain or self.word())
+        redirects.append(redirect)
+        if operator in ("<<", "<<-"):
+            typed = self.text[start : self.at]
+            if not isinstance(redirect.target, str):
+                redirect.target = re.sub(r"""['"\\]""", "", typed)
+            self._heredocs.append((redirect, plain is None and typed != redirect.target))
+
+    def _skip_heredoc(self, delimiter: str, strip_tabs: bool) -> int:
+        """Move past the closing line, and return where the body ends."""
+        text, at = self.text, self.at
+        while at < len(text) and (found := text.find(delimiter, at)) >= 0:
+            line_start = max(text.rfind("\n", at, found) + 1, at)
+            after = found + len(delimiter)
+            follower = text[after : after + 1]
+            if found == line_start or (strip_tabs and not text[line_start:found].strip("\t")):
+                if follower in ("\n", ""):
+                    self.at = after + len(follower)
+                    return line_start
+                if follower == ")" and self._in_substitution:
+                    self.at = after
+                    return line_start
+            at = text.find("\n", found) + 1 or len(text)
+        self.at = len(text)
+        return self.at
