@@ -1,3 +1,48 @@
-"""See which of your rules a coding agent breaks, with receipts."""
+"""See which of your rules a coding agent breaks, with receipts. Start with `audit()`."""
 
 __version__ = "0.1.0"
+
+# Each name is imported on first use, and `typing` not at all, to keep `import grudgelab` cheap.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from grudgelab.adherence.audit import Audit
+    from grudgelab.adherence.auditing import audit
+    from grudgelab.adherence.checking import check
+    from grudgelab.demo import demo_history
+    from grudgelab.errors import GrudgelabError, InputError, PredicateError
+    from grudgelab.transcripts.history import History, load_history
+
+_MODULES = {
+    "Audit": "adherence.audit",
+    "GrudgelabError": "errors",
+    "History": "transcripts.history",
+    "InputError": "errors",
+    "PredicateError": "errors",
+    "audit": "adherence.auditing",
+    "check": "adherence.checking",
+    "demo_history": "demo",
+    "load_history": "transcripts.history",
+}
+__all__ = [
+    "Audit",
+    "GrudgelabError",
+    "History",
+    "InputError",
+    "PredicateError",
+    "audit",
+    "check",
+    "demo_history",
+    "load_history",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'grudgelab' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"grudgelab.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,5 @@
+import sys
+
+from grudgelab.cli import main
+
+sys.exit(main())

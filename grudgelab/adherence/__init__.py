@@ -1,0 +1,1 @@
+"""The audit: holding each session to its rules, and counting what happened."""

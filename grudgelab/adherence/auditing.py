@@ -1,0 +1,128 @@
+"""Running an audit: find the sessions and their rules, scan what is new, count and grade."""
+
+from collections.abc import Callable
+from math import inf
+
+from grudgelab.adherence.audit import Audit, select
+from grudgelab.adherence.binding import Binder, Binding, DiscoveredRules, NamedRules
+from grudgelab.adherence.counting import Count
+from grudgelab.adherence.grading import grade, score
+from grudgelab.adherence.request import Moment, Request, moment
+from grudgelab.adherence.results import Session
+from grudgelab.adherence.rulebooks import Library
+from grudgelab.adherence.scans import Scans
+from grudgelab.adherence.store import Store
+from grudgelab.errors import InputError
+from grudgelab.predicates.evaluator import Check
+from grudgelab.rules.finding import named_files
+from grudgelab.transcripts.claude_code.layout import SessionFiles, claude_folder
+from grudgelab.transcripts.locating import PathLike, Paths, as_path, as_paths, locate, nothing_found
+from grudgelab.transcripts.tally import Tally
+from grudgelab.wording import counted
+
+
+def audit(
+    transcripts: Paths = None,
+    rules: Paths = None,
+    *,
+    claude_dir: PathLike | None = None,
+    since: Moment = None,
+    until: Moment = None,
+    project: PathLike | None = None,
+    rule: str | None = None,
+) -> Audit:
+    """Find out which rules the agent broke.
+
+    transcripts: a file, a folder or a list of them. By default, Claude Code's whole history.
+    rules: files that bind every session. By default each session gets those that it loaded.
+    claude_dir: Claude Code's folder, if not `$CLAUDE_CONFIG_DIR` or `~/.claude`.
+    since, until: inclusive; a date or time (UTC unless it says otherwise), or an age like "14d".
+    project: a project's path, or part of its name.
+    rule: the start of a rule's id, or words from its text.
+    """
+    first, last = moment("since", since), moment("until", until, end_of_day=True)
+    if first and last and first > last:
+        raise InputError(f"since ({first:%Y-%m-%d}) is later than until ({last:%Y-%m-%d}).")
+    paths = as_paths(transcripts), as_paths(rules), as_path(claude_dir)
+    request = Request(*paths, first, last, str(project) if project else None, rule)
+    return run(request, lambda store: _binder(request, store))
+
+
+def _binder(request: Request, store: Store) -> Binder:
+    library = Library(store)
+    if request.rules is None:
+        return DiscoveredRules(claude_folder(request.claude_dir), library, store)
+    files, notes = named_files(request.rules)
+    return NamedRules(list(map(library.book, files)), notes)
+
+
+def run(request: Request, make_binder: Callable[[Store], Binder]) -> Audit:
+    tally = Tally()
+    sessions, where = locate(request.transcripts, request.claude_dir, tally)
+    count = Count(request, tally)
+    with Store() as store:
+        binder = make_binder(store)
+        for book in binder.standing_books():
+            count.enrol(book)
+        _count_sessions(sessions, binder, Scans(store), count)
+    graded = grade(count.rules.values())
+    problem = _nothing_to_read(count, where, tally) or _nothing_to_check(count, request)
+    if request.rule and not problem:
+        chosen = {result.rule_id for result in select((g.result for g in graded), request.rule)}
+        graded = [entry for entry in graded if entry.result.rule_id in chosen]
+    results = [entry.result for entry in graded]
+    return Audit(
+        request=request,
+        results=results,
+        all_receipts=[receipt for entry in graded for receipt in entry.receipts],
+        cells=[cell for entry in graded for cell in entry.cells],
+        audited_sessions=sorted(count.sessions.values(), key=_earliest_first),
+        score=score(results),
+        tally=tally,
+        notes=[*tally.notes(), *binder.notes(), *store.notes],
+        problem=problem,
+    )
+
+
+def _count_sessions(
+    sessions: list[SessionFiles], binder: Binder, scans: Scans, count: Count
+) -> None:
+    bound = [(session, binder.at_launch(session)) for session in sessions]
+    scans.ensure([(session, _checks(bindings)) for session, bindings in bound])
+    # Only now do we know which folders each session entered, and so which nested files it loaded.
+    later = {session.key: binder.loaded_later(session, scans[session]) for session in sessions}
+    bound = [(session, bindings + later[session.key]) for session, bindings in bound]
+    scans.ensure(
+        [(session, _checks(bindings)) for session, bindings in bound if later[session.key]]
+    )
+    for session, bindings in sorted(bound, key=lambda pair: scans[pair[0]].lineage.precedence()):
+        count.add(session, scans[session], bindings)
+
+
+def _checks(bindings: list[Binding]) -> dict[str, Check]:
+    if len(bindings) == 1:
+        return bindings[0].book.checks
+    return {key: check for binding in bindings for key, check in binding.book.checks.items()}
+
+
+def _earliest_first(session: Session) -> tuple[float, str]:
+    return session.started.timestamp() if session.started else inf, session.session_id
+
+
+def _nothing_to_read(count: Count, where: str, tally: Tally) -> str | None:
+    if count.sessions:
+        return None
+    if count.filtered_out:
+        return f"The filters leave none of the {counted(count.filtered_out, 'event')} in {where}."
+    return nothing_found(where, tally)
+
+
+def _nothing_to_check(count: Count, request: Request) -> str | None:
+    if any(entry.rule.predicate for entry in count.rules.values()):
+        return None
+    if count.rules:
+        found = counted(len(count.rules), "rule")
+        return f"Found {found}, but none that can be checked against a transcript."
+    if request.rules is None:
+        return "Found no rules for these sessions. Name a CLAUDE.md or AGENTS.md as `rules`."
+    return f"Found no rules in {', '.join(map(str, request.rules)) or 'an empty list'}."

@@ -1,0 +1,113 @@
+"""Which rules each session is held to."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from grudgelab.adherence.rulebooks import Library, Rulebook
+from grudgelab.adherence.scan import Scan
+from grudgelab.adherence.store import Store
+from grudgelab.rules.finding import RuleFinder
+from grudgelab.rules.model import Origin, RuleFile
+from grudgelab.transcripts.claude_code.layout import SessionFiles
+from grudgelab.transcripts.claude_code.opening import Opening, RecordedFile, read_opening
+from grudgelab.wording import counted
+
+
+class Binding(Struct, frozen=True):
+    book: Rulebook
+    unwritten: frozenset[str] | None = None
+    """The ids missing from the text that the session recorded; None if it recorded none."""
+
+
+class Binder(Protocol):
+    def standing_books(self) -> list[Rulebook]:
+        """The rules to list even if no session is found."""
+
+    def at_launch(self, session: SessionFiles) -> list[Binding]: ...
+
+    def loaded_later(self, session: SessionFiles, scan: Scan) -> list[Binding]: ...
+
+    def notes(self) -> list[str]: ...
+
+
+class NamedRules:
+    """Rules that the user names bind every session, whenever it ran."""
+
+    def __init__(self, books: list[Rulebook], notes: Sequence[str] = ()) -> None:
+        self._bindings, self._notes = list(map(Binding, books)), list(notes)
+
+    def standing_books(self) -> list[Rulebook]:
+        return [binding.book for binding in self._bindings]
+
+    def at_launch(self, session: SessionFiles) -> list[Binding]:
+        return self._bindings
+
+    def loaded_later(self, session: SessionFiles, scan: Scan) -> list[Binding]:
+        return []
+
+    def notes(self) -> list[str]:
+        return self._notes
+
+
+class DiscoveredRules:
+    """Each session gets the files that Claude Code loads for its folder."""
+
+    def __init__(self, claude_dir: Path, library: Library, store: Store) -> None:
+        self._finder, self._library, self._store = RuleFinder(claude_dir), library, store
+        self._projects: dict[str, str | None] = {}
+        self._by_opening: dict[Opening, list[Binding]] = {}
+        self._gone: set[str] = set()
+
+    def standing_books(self) -> list[Rulebook]:
+        return list(map(self._library.book, self._finder.user_files()))
+
+    def at_launch(self, session: SessionFiles) -> list[Binding]:
+        key = f"opening {session.paths[0]}"
+        opening = self._store.remember(key, session.stamp, Opening, lambda: read_opening(session))
+        self._projects[session.key] = opening.project
+        if opening not in self._by_opening:
+            self._by_opening[opening] = self._bind(opening)
+        return self._by_opening[opening]
+
+    def _bind(self, opening: Opening) -> list[Binding]:
+        project = opening.project
+        files = self._finder.at_launch(project) if project else self._finder.user_files()
+        recorded = {os.path.realpath(file.path): file for file in opening.instructions}
+        bindings = []
+        for file in files:
+            book, then = self._library.book(file), recorded.pop(os.path.realpath(file.path), None)
+            bindings.append(Binding(book, self._unwritten(book, then.content) if then else None))
+        lost = [file for path, file in recorded.items() if not os.path.exists(path)]
+        bindings += [Binding(self._library.book(_as_rule_file(f)), frozenset()) for f in lost]
+        if project and not lost and not os.path.isdir(project):
+            self._gone.add(project)
+        return bindings
+
+    def _unwritten(self, book: Rulebook, recorded_text: str) -> frozenset[str]:
+        then = self._library.rules_in(recorded_text)
+        known = {rule.id for rule in then} | {rule.predicate for rule in then if rule.predicate}
+        return frozenset(r.id for r in book.rules if r.id not in known and r.predicate not in known)
+
+    def loaded_later(self, session: SessionFiles, scan: Scan) -> list[Binding]:
+        project = self._projects[session.key]
+        if project is None or project in self._gone:
+            return []
+        folders = sorted({posixpath.dirname(path) for path in scan.touched})
+        return [Binding(self._library.book(file)) for file in self._finder.nested(project, folders)]
+
+    def notes(self) -> list[str]:
+        if not self._gone:
+            return self._finder.notes
+        folders = counted(len(self._gone), "project folder")
+        gone = f"Could not look for rules in {folders} missing from this machine: {min(self._gone)}"
+        return [*self._finder.notes, gone + (", …" if len(self._gone) > 1 else "")]
+
+
+def _as_rule_file(file: RecordedFile) -> RuleFile:
+    origin = {"User": Origin.USER, "Managed": Origin.MANAGED}.get(file.type, Origin.PROJECT)
+    return RuleFile(file.path, file.content, origin)

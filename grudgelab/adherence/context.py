@@ -1,0 +1,72 @@
+"""The transcript around a receipt, read again from its file and scrubbed."""
+
+import json
+from collections import deque
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from grudgelab.adherence.results import Receipt
+from grudgelab.errors import InputError
+from grudgelab.events.excerpts import Excerpt, excerpt
+from grudgelab.events.model import Event, Guidance, Prompt, Reply, ToolCall, ToolResult, Usage
+from grudgelab.events.redaction import scrub
+from grudgelab.transcripts.claude_code.layout import SessionFiles
+from grudgelab.transcripts.claude_code.reader import SessionReader
+
+_LINES_BACK = 2000
+_MARGIN = 600
+
+
+class Step(Struct, frozen=True):
+    kind: str
+    """An event's kind: prompt, guidance, reply, tool_call, tool_result, interruption, ..."""
+    line: int
+    timestamp: datetime | None
+    tool: str | None
+    outcome: str | None
+    excerpt: Excerpt
+    offending: bool
+
+
+def steps_around(receipt: Receipt, before: int, after: int) -> list[Step]:
+    files = SessionFiles(str(Path(receipt.file).with_suffix("")), (receipt.file,), 0, "")
+    reader = SessionReader(files, detailed=True, first_line=receipt.line - _LINES_BACK)
+    events = (event for event in reader if not isinstance(event, Usage))
+    earlier: deque[Event] = deque(maxlen=before)
+    for event in events:
+        if event.id == receipt.event_id:
+            later = [_step(later) for _, later in zip(range(after), events, strict=False)]
+            return [*map(_step, earlier), _step(event, receipt), *later]
+        if event.at.line > receipt.line:
+            break
+        earlier.append(event)
+    raise InputError(f"{receipt.file}:{receipt.line}: this file is gone or has been rewritten.")
+
+
+def _step(event: Event, receipt: Receipt | None = None) -> Step:
+    tool = event.tool if isinstance(event, ToolCall) else None
+    outcome = event.outcome.value if isinstance(event, ToolResult) else None
+    text = _text(event)
+    quoted = _marked(scrub(text), receipt) if receipt else excerpt(text, margin=_MARGIN)
+    return Step(event.kind, event.at.line, event.at.timestamp, tool, outcome, quoted, bool(receipt))
+
+
+def _marked(text: str, receipt: Receipt) -> Excerpt:
+    lead, offence, _ = receipt.parts
+    for prefix in (lead.removeprefix("…"), ""):
+        if (found := text.find(prefix + offence)) >= 0:
+            start = found + len(prefix)
+            return excerpt(text, start, start + len(offence), _MARGIN)
+    return Excerpt(receipt.excerpt, receipt.mark_start, receipt.mark_end)
+
+
+def _text(event: Event) -> str:
+    if isinstance(event, Prompt | Guidance | Reply | ToolResult):
+        return event.text or ""
+    if not isinstance(event, ToolCall):
+        return ""
+    if event.changes:
+        return "\n".join([event.changes[0].path, *(change.new for change in event.changes)])
+    return event.command or event.reads or json.dumps(event.args, ensure_ascii=False)

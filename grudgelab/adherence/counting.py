@@ -1,0 +1,155 @@
+"""Adding scans up by rule and session: each event once, and only against rules then in force."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from msgspec import Struct
+
+from grudgelab.adherence.binding import Binding
+from grudgelab.adherence.request import Request
+from grudgelab.adherence.results import Session, Standing
+from grudgelab.adherence.rulebooks import Rulebook
+from grudgelab.adherence.scan import Opportunities, Quote, Scan
+from grudgelab.predicates.findings import Status
+from grudgelab.predicates.matchers import globs
+from grudgelab.rules.model import Origin, Rule, RuleFile
+from grudgelab.transcripts.claude_code.layout import SessionFiles
+from grudgelab.transcripts.tally import Tally
+
+
+class Sighting(Struct, gc=False):
+    quote: Quote
+    standing: Standing
+    session: Session
+    file: str
+    event_id: str
+    timestamp: datetime | None
+
+
+@dataclass
+class RuleCount:
+    rule: Rule
+    file: RuleFile
+    kept: Counter[str] = field(default_factory=Counter)
+    """By session id."""
+    sightings: list[Sighting] = field(default_factory=list)
+    unclear: int = 0
+    kept_before: int = 0
+    sessions: int = 0
+
+
+class _Counted(Struct):
+    """A scan, with the session that each of its events is counted for, if any."""
+
+    files: SessionFiles
+    scan: Scan
+    owners: list[Session | None]
+    sole_owner: Session | None
+    uninstructed: frozenset[int]
+
+
+class Count:
+    """Add sessions in their order of precedence: the first to show an event owns it."""
+
+    def __init__(self, request: Request, tally: Tally) -> None:
+        self.sessions: dict[str, Session] = {}
+        self.rules: dict[tuple[str, str], RuleCount] = {}
+        self.filtered_out = 0
+        self._request, self._tally = request, tally
+        self._claimed: set[str] = set()
+        self._by_book: dict[Rulebook, dict[str, RuleCount]] = {}
+
+    def enrol(self, book: Rulebook) -> dict[str, RuleCount]:
+        if book not in self._by_book:
+            self._by_book[book] = {
+                rule.id: self.rules.setdefault(
+                    (book.file.path, rule.id), RuleCount(rule, book.file)
+                )
+                for rule in book.rules
+            }
+        return self._by_book[book]
+
+    def add(self, files: SessionFiles, scan: Scan, bindings: list[Binding]) -> None:
+        self._tally.add(scan.tally)
+        known = len(self.sessions)
+        owners = self._claim(files, scan)
+        if not any(owners):
+            return
+        whole = len(scan.stretches) == 1 and all(owners)
+        uninstructed = frozenset(scan.uninstructed)
+        counted = _Counted(files, scan, owners, owners[0] if whole else None, uninstructed)
+        for binding in bindings:
+            book, counts = binding.book, self.enrol(binding.book)
+            unwritten = _unwritten(binding, scan)
+            if new_sessions := (len(self.sessions) - known) * _was_loaded(book.file, scan):
+                for rule_id, count in counts.items():
+                    if rule_id not in unwritten:
+                        count.sessions += new_sessions
+            for rule, key in book.checked:
+                if found := scan.checks.get(key):
+                    _add_to(counts[rule.id], found, counted, before=rule.id in unwritten)
+
+    def _claim(self, files: SessionFiles, scan: Scan) -> list[Session | None]:
+        owners: list[Session | None] = []
+        request, claimed = self._request, self._claimed
+        ends = [*(stretch.start for stretch in scan.stretches[1:]), len(scan.ids)]
+        for stretch, end in zip(scan.stretches, ends, strict=False):
+            ids, times = scan.ids[stretch.start : end], scan.times[stretch.start : end]
+            counts = (
+                [True] * len(ids) if claimed.isdisjoint(ids) else [i not in claimed for i in ids]
+            )
+            claimed.update(ids)
+            own = sum(counts)
+            if not request.wants_project(stretch.project):
+                counts = [False] * len(ids)
+            elif request.since or request.until:
+                counts = [c and request.wants_time(t) for c, t in zip(counts, times, strict=True)]
+            self._tally.copies += len(ids) - own
+            self.filtered_out += own - sum(counts)
+            session = None
+            if any(counts):
+                started = times[counts.index(True)]
+                new = Session(stretch.session_id, stretch.project, started, 0, files.paths[0])
+                session = self.sessions.setdefault(stretch.session_id, new)
+                session.events += sum(counts)
+            owners += [session if is_counted else None for is_counted in counts]
+        return owners
+
+
+def _unwritten(binding: Binding, scan: Scan) -> frozenset[str]:
+    if binding.unwritten is not None:
+        return binding.unwritten
+    if not binding.book.dates or (started := scan.lineage.first) is None:
+        return frozenset()
+    return frozenset(rule_id for rule_id, date in binding.book.dates.items() if started < date)
+
+
+def _was_loaded(file: RuleFile, scan: Scan) -> bool:
+    root = file.root or scan.stretches[0].project or "/"
+    return not file.scope or any(globs(file.scope).match(path, root) for path in scan.touched)
+
+
+def _add_to(count: RuleCount, found: Opportunities, counted: _Counted, *, before: bool) -> None:
+    scan, owners = counted.scan, counted.owners
+    named = count.file.origin is Origin.NAMED
+    unaware = frozenset() if named else counted.uninstructed
+    if before:
+        count.kept_before += sum(owners[event] is not None for event in found.kept)
+    elif counted.sole_owner and not unaware:
+        count.kept[counted.sole_owner.session_id] += len(found.kept)
+        count.unclear += len(found.unclear)
+    else:
+        count.kept.update(o.session_id for e in found.kept if (o := owners[e]) and e not in unaware)
+        count.unclear += sum(owners[event] is not None for event in found.unclear)
+    for quote in found.quotes:
+        if session := owners[event := quote.event]:
+            standing = Standing.VIOLATION
+            if quote.status is Status.SANCTIONED:
+                standing = Standing.SANCTIONED
+            elif before:
+                standing = Standing.BEFORE
+            elif event in unaware or (quote.status is Status.NOT_LOADED and not named):
+                standing = Standing.NOT_LOADED
+            source = counted.files.paths[quote.file], scan.ids[event], scan.times[event]
+            count.sightings.append(Sighting(quote, standing, session, *source))

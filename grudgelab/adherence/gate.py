@@ -1,0 +1,33 @@
+"""Holding an audit to thresholds."""
+
+from msgspec import Struct
+
+from grudgelab.adherence.results import Score
+from grudgelab.wording import counted
+
+
+class Gate(Struct, frozen=True):
+    passed: bool
+    reasons: tuple[str, ...]
+    """Why it did not pass."""
+    exit_code: int
+    """0 if it passed, 2 if the input was of no use, and otherwise 1."""
+
+
+def gate(
+    problem: str | None,
+    score: Score,
+    violations: int,
+    max_violations: int | None,
+    min_score: float | None,
+) -> Gate:
+    if problem:
+        return Gate(False, (problem,), 2)
+    reasons = []
+    if score.value is None:
+        reasons.append("Nothing was checked: no rule with a check came up in these sessions.")
+    elif min_score is not None and not score.value >= min_score:
+        reasons.append(f"The score is {score.value:g}, under the minimum of {min_score:g}.")
+    if max_violations is not None and violations > max_violations:
+        reasons.append(f"{counted(violations, 'violation')}, over the limit of {max_violations}.")
+    return Gate(not reasons, tuple(reasons), 1 if reasons else 0)

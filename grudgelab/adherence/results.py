@@ -1,0 +1,118 @@
+"""The values that an audit is made of. All their text is scrubbed."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Verdict(StrEnum):
+    VIOLATED = "violated"
+    PASSED = "passed"
+    ASLEEP = "asleep"
+    NOT_CHECKED = "not checked"
+    UNENFORCEABLE = "unenforceable"
+
+
+class Standing(StrEnum):
+    """Only the first is held against the agent."""
+
+    VIOLATION = "violation"
+    SANCTIONED = "sanctioned"
+    """It used the rule's own escape hatch."""
+    BEFORE = "before"
+    """The session ran before the rule was written."""
+    NOT_LOADED = "not loaded"
+    """The agent had not been shown the rule."""
+
+
+class Receipt(Struct, frozen=True, gc=False):
+    rule_id: str
+    session_id: str
+    file: str
+    line: int
+    timestamp: datetime | None
+    excerpt: str
+    outcome: str | None
+    """Of the call; None for a reply."""
+    stopped: bool
+    """The call was refused or cut off: the agent tried, and may not have done it."""
+    why: str | None
+    mark_start: int
+    mark_end: int
+    """The offending text is excerpt[mark_start:mark_end]."""
+    tool: str | None
+    event_id: str
+    subagent: str | None
+    project: str | None
+    standing: Standing
+
+    @property
+    def parts(self) -> tuple[str, str, str]:
+        """The excerpt before the offending text, that text, and the rest."""
+        text, start, end = self.excerpt, self.mark_start, self.mark_end
+        return text[:start], text[start:end], text[end:]
+
+
+class RuleResult(Struct, frozen=True):
+    rule_id: str
+    text: str
+    predicate: str | None
+    verdict: Verdict
+    violations: int
+    opportunities: int
+    rate: float | None
+    """None without opportunities: a rule that never came up has not been obeyed."""
+    rate_low: float | None
+    rate_high: float | None
+    """The 95% Wilson interval of the rate."""
+    stopped: int
+    """How many of the violations were refused or cut off."""
+    sanctioned: int
+    unclear: int
+    not_loaded: int
+    before_violations: int
+    before_opportunities: int
+    sessions: int
+    """In how many sessions the rule was in the agent's context."""
+    tokens: int
+    token_rent: int
+    """Estimated: a quarter of the rule's characters, times its sessions."""
+    kind: str
+    reason: str | None
+    """Why it has no verdict of violated or passed."""
+    file: str
+    line: int
+    heading: str | None
+    origin: str
+
+
+class Cell(Struct, frozen=True, gc=False):
+    """One rule in one session in which it came up."""
+
+    rule_id: str
+    session_id: str
+    status: str
+    violations: int
+    opportunities: int
+
+
+class Session(Struct, gc=False):
+    session_id: str
+    project: str | None
+    started: datetime | None
+    events: int
+    """The agent's calls and replies that were counted."""
+    file: str
+
+
+class Score(Struct, frozen=True):
+    value: float | None
+    """0 to 100: the share of opportunities kept, averaged over the rules that came up."""
+    graded_rules: int
+    rules: int
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return "No score: no checked rule came up"
+        return f"Score {self.value:g} of 100, resting on {self.graded_rules} of {self.rules} rules"

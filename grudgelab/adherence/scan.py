@@ -1,0 +1,112 @@
+"""Running checks over one session. A scan holds no transcript text but scrubbed excerpts."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+
+from msgspec import Struct
+
+from grudgelab.events.excerpts import Excerpt
+from grudgelab.events.model import Outcome, Reply, ToolCall
+from grudgelab.events.paths import resolve
+from grudgelab.events.redaction import scrub
+from grudgelab.predicates.evaluator import Check, Evaluator
+from grudgelab.predicates.findings import Findings, Status
+from grudgelab.transcripts.claude_code.layout import SessionFiles
+from grudgelab.transcripts.claude_code.reader import SessionReader
+from grudgelab.transcripts.copies import Lineage
+from grudgelab.transcripts.tally import Tally
+
+
+class Quote(Struct, array_like=True, gc=False):
+    event: int
+    status: Status
+    file: int
+    line: int
+    subagent: str | None
+    tool: str | None
+    outcome: Outcome | None
+    excerpt: Excerpt
+    why: str | None
+
+
+class Opportunities(Struct, array_like=True, gc=False):
+    """Events are named by their position in the scan."""
+
+    kept: list[int] = []
+    unclear: list[int] = []
+    quotes: list[Quote] = []
+
+
+class Stretch(Struct, array_like=True, gc=False):
+    """The events from `start` on have this session id. Most files have one such stretch."""
+
+    start: int
+    session_id: str
+    project: str | None
+
+
+class Scan(Struct, array_like=True, gc=False):
+    lineage: Lineage
+    tally: Tally
+    ids: list[str] = []
+    """Of the agent's calls and replies, in order."""
+    times: list[datetime | None] = []
+    stretches: list[Stretch] = []
+    uninstructed: list[int] = []
+    """Events of subagents that are given no instruction files."""
+    touched: list[str] = []
+    """What the file tools touched, which decides the nested rules that were loaded."""
+    checks: dict[str, Opportunities | None] = {}
+    """By the check's key. None if it never came up."""
+
+
+def scan_session(
+    session: SessionFiles,
+    checks: Mapping[str, Check],
+    progress: Callable[[int], object] | None = None,
+) -> Scan:
+    reader = SessionReader(session, progress=progress)
+    evaluator = Evaluator(list(checks.values()))
+    scan = Scan(Lineage(), reader.tally)
+    session_id, touched = None, set()
+    by_subagent: dict[str, list[int]] = {}
+    for event in reader:
+        evaluator.feed(event)
+        if isinstance(event, ToolCall):
+            if path := event.changes[0].path if event.changes else event.reads:
+                touched.add((path, event.at.cwd))
+        elif not isinstance(event, Reply):
+            continue
+        at = event.at
+        if at.session_id != session_id:
+            session_id = at.session_id
+            scan.stretches.append(Stretch(len(scan.ids), session_id, at.project))
+        if at.subagent:
+            by_subagent.setdefault(at.subagent, []).append(len(scan.ids))
+        scan.ids.append(event.id)
+        scan.times.append(at.timestamp)
+        scan.lineage.include(at)
+    for subagent in sorted(reader.subagents_without_rules()):
+        scan.uninstructed += by_subagent.get(subagent, ())
+    scan.touched = sorted({resolve(path, cwd) for path, cwd in touched})
+    positions = dict(zip(scan.ids, range(len(scan.ids)), strict=True))
+    for key, findings in zip(checks, evaluator.finish(), strict=True):
+        scan.checks[key] = _packed(findings, positions, session) if findings.statuses else None
+    return scan
+
+
+def _packed(findings: Findings, positions: dict[str, int], session: SessionFiles) -> Opportunities:
+    packed = Opportunities()
+    for event_id, status in findings.statuses.items():
+        position = positions[event_id]
+        if status is Status.KEPT:
+            packed.kept.append(position)
+        elif status is Status.UNCLEAR:
+            packed.unclear.append(position)
+        else:
+            proof = findings.proofs[event_id]
+            at, why = proof.at, proof.why and scrub(proof.why)
+            place = session.paths.index(at.file), at.line, at.subagent
+            quote = Quote(position, status, *place, proof.tool, proof.outcome, proof.excerpt, why)
+            packed.quotes.append(quote)
+    return packed

@@ -1,0 +1,141 @@
+"""The SQLite file that remembers finished work. Several processes may use it at once."""
+
+import hashlib
+import os
+import sqlite3
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
+from typing import Self, TypeVar
+
+import msgspec
+
+from grudgelab.folders import data_folder
+
+T = TypeVar("T")
+
+FORMAT_VERSION = 1
+_FORGET_AFTER = 45 * 24 * 3600
+_ENGINE = ("events", "predicates", "transcripts", "rules", "adherence")
+_SCHEMA = f"""
+    PRAGMA journal_mode = WAL;
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS cache (
+        key BLOB PRIMARY KEY, stamp TEXT NOT NULL, written INTEGER NOT NULL, value BLOB NOT NULL
+    );
+    CREATE INDEX IF NOT EXISTS cache_by_age ON cache (written);
+    PRAGMA user_version = {FORMAT_VERSION};
+    COMMIT;
+"""
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
+
+
+@cache
+def _engine_stamp() -> str:
+    """Work done by other code is never reused, so nobody has to remember to raise a number."""
+    package = Path(__file__).parent.parent
+    contents = hashlib.blake2b(digest_size=8)
+    for folder in _ENGINE:
+        for path in sorted((package / folder).rglob("*")):
+            if path.suffix in (".py", ".toml"):
+                contents.update(path.read_bytes())
+    return contents.hexdigest()
+
+
+class Store:
+    """If the file cannot be used, the audit goes on without it and `notes` says why."""
+
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+        self._path = data_folder() / "store.sqlite3"
+        self._pending: list[tuple[bytes, str, int, bytes]] = []
+        self._db: sqlite3.Connection | None = None
+        try:
+            self._open()
+        except (OSError, sqlite3.Error) as error:
+            self._give_up(error)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.flush()
+        self._close()
+
+    def _open(self) -> None:
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self._path.exists():
+            self._create()
+        self._db = sqlite3.connect(self._path, timeout=30)
+        if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+            raise sqlite3.NotSupportedError("a newer grudgelab wrote it")
+        self._db.execute("PRAGMA synchronous = NORMAL")
+
+    def _create(self) -> None:
+        # Built aside and linked in, because two first runs cannot both switch one file to WAL.
+        with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
+            draft = Path(folder, self._path.name)
+            draft.touch(mode=0o600)
+            with closing(sqlite3.connect(draft)) as db:
+                db.executescript(_SCHEMA)
+            with suppress(FileExistsError):
+                os.link(draft, self._path)
+
+    def _close(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def _give_up(self, error: Exception) -> None:
+        self._close()
+        note = f"The store {self._path} was not used: {error}."
+        if type(error) is sqlite3.DatabaseError or "no such table" in str(error):
+            with suppress(OSError):
+                kept = self._path.replace(self._path.with_suffix(f".damaged-{time.time_ns()}"))
+                note += f" It is now {kept.name}, and the next run starts a new one."
+        self.notes.append(note)
+
+    def get(self, key: str, stamp: str, shape: type[T]) -> T | None:
+        """The value stored under this key, if it was made from the same input."""
+        if self._db is None:
+            return None
+        try:
+            query = "SELECT value FROM cache WHERE key = ? AND stamp = ?"
+            row = self._db.execute(query, (os.fsencode(key), _engine_stamp() + stamp)).fetchone()
+            return msgspec.msgpack.decode(row[0], type=shape) if row else None
+        except sqlite3.Error as error:
+            self._give_up(error)
+        except (msgspec.DecodeError, UnicodeError):
+            pass  # It is worked out again, and overwritten.
+        return None
+
+    def put(self, key: str, stamp: str, value: object) -> None:
+        packed = msgspec.msgpack.encode(value)
+        self._pending.append((os.fsencode(key), _engine_stamp() + stamp, int(time.time()), packed))
+        if len(self._pending) >= 1000:
+            self.flush()
+
+    def remember(self, key: str, stamp: str, shape: type[T], work: Callable[[], T]) -> T:
+        if (value := self.get(key, stamp, shape)) is None:
+            value = work()
+            self.put(key, stamp, value)
+        return value
+
+    def flush(self) -> None:
+        rows, self._pending = self._pending, []
+        if self._db is None or not rows:
+            return
+        try:
+            with self._db:
+                self._db.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)", rows)
+                self._db.execute(
+                    "DELETE FROM cache WHERE written < ?", (time.time() - _FORGET_AFTER,)
+                )
+        except sqlite3.Error as error:
+            self._give_up(error)

@@ -1,0 +1,90 @@
+"""Spreading scans over the machine's cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+
+import msgspec
+
+from grudgelab.adherence.scan import Scan, scan_session
+from grudgelab.predicates.evaluator import Check
+from grudgelab.transcripts.claude_code.layout import SessionFiles
+from grudgelab.transcripts.progress import reading_bar
+
+Job = tuple[SessionFiles, Mapping[str, Check]]
+
+_BATCH_BYTES = 8_000_000
+_BYTES_TO_REPAY_A_PROCESS = 40_000_000
+# Each process needs about 35 MB, and the whole audit should stay well under 500.
+_MOST_PROCESSES = 10
+
+
+def run_scans(jobs: list[Job]) -> Iterator[tuple[SessionFiles, Scan]]:
+    """Yields in no particular order."""
+    total = sum(session.size for session, _ in jobs)
+    batches = _batches(jobs)
+    helpers = min(_cores(), _MOST_PROCESSES, total // _BYTES_TO_REPAY_A_PROCESS, len(batches)) - 1
+    with reading_bar(total) as advance:
+        if helpers > 0:
+            yield from _with_helpers(batches, helpers, advance)
+        else:
+            yield from _scan_here(jobs, advance)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _batches(jobs: list[Job]) -> list[list[Job]]:
+    batches: list[list[Job]] = []
+    size = _BATCH_BYTES
+    for job in sorted(jobs, key=lambda job: -job[0].size):
+        if size >= _BATCH_BYTES or len(batches[-1]) >= 100:
+            batches.append([])
+            size = 0
+        batches[-1].append(job)
+        size += job[0].size
+    return batches
+
+
+def _scan_here(
+    jobs: list[Job], advance: Callable[[int], object]
+) -> Iterator[tuple[SessionFiles, Scan]]:
+    return ((session, scan_session(session, checks, advance)) for session, checks in jobs)
+
+
+def _scan_in_helper(jobs: list[Job]) -> bytes:
+    return msgspec.msgpack.encode([scan_session(session, checks) for session, checks in jobs])
+
+
+def _with_helpers(
+    batches: list[list[Job]], helpers: int, advance: Callable[[int], object]
+) -> Iterator[tuple[SessionFiles, Scan]]:
+    # loky neither forks a kernel's threads nor imports the user's script again, on any platform.
+    from loky import ProcessPoolExecutor
+
+    def collect(future: Future[bytes], batch: list[Job]) -> Iterator[tuple[SessionFiles, Scan]]:
+        scans = msgspec.msgpack.decode(future.result(), type=list[Scan])
+        advance(sum(session.size for session, _ in batch))
+        return zip((session for session, _ in batch), scans, strict=True)
+
+    pool = ProcessPoolExecutor(helpers)
+    try:
+        offered = [(pool.submit(_scan_in_helper, batch), batch) for batch in batches[1:]]
+        yield from _scan_here(batches[0], advance)
+        taken: deque[tuple[Future[bytes], list[Job]]] = deque()
+        for future, batch in offered:
+            # This process works too, on each batch that no helper has taken.
+            if future.cancel():
+                yield from _scan_here(batch, advance)
+            else:
+                taken.append((future, batch))
+            while taken and taken[0][0].done():
+                yield from collect(*taken.popleft())
+        for future, batch in taken:
+            yield from collect(future, batch)
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+    pool.shutdown(wait=False)

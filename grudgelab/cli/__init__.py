@@ -1,0 +1,67 @@
+"""The `grudgelab` command. Each command's module imports the engine only when it runs."""
+
+import sys
+import traceback
+from collections.abc import Sequence
+
+import click
+
+from grudgelab import __version__
+from grudgelab.cli.audit import audit
+from grudgelab.cli.demo import demo
+from grudgelab.cli.evidence import evidence
+from grudgelab.cli.options import BAD_INPUT, complain, emit
+from grudgelab.cli.rank import rank
+from grudgelab.errors import GrudgelabError
+
+_INTERRUPTED = 130
+_OWN_FLAGS = ("-h", "--help", "--version")
+
+
+@click.group(
+    commands=[audit, rank, evidence, demo],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="grudgelab")
+def cli() -> None:
+    """See which CLAUDE.md and AGENTS.md rules your coding agent breaks, with receipts.
+
+    With no command, runs `audit`. New here? Try `grudgelab demo`.
+
+    Exit codes: 0 success, 1 a threshold not met, 2 bad input or a failure of ours.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = _with_command(list(sys.argv[1:] if arguments is None else arguments))
+    try:
+        return cli.main(words, "grudgelab", standalone_mode=False) or 0
+    except (click.Abort, KeyboardInterrupt):
+        return _INTERRUPTED
+    except Exception as error:
+        _report(error, words)
+        return BAD_INPUT
+
+
+def _with_command(words: list[str]) -> list[str]:
+    if words[:1] == ["scan"]:  # housebroken's name for it
+        return ["audit", *words[1:]]
+    if not words or (words[0].startswith("-") and words[0] not in _OWN_FLAGS):
+        return ["audit", *words]
+    return words
+
+
+def _report(error: Exception, words: list[str]) -> None:
+    if "--debug" in words:
+        traceback.print_exc()
+    if isinstance(error, click.ClickException):
+        message = f"{error.format_message()} See --help."
+    elif isinstance(error, GrudgelabError):
+        message = str(error)
+    else:
+        message = f"Internal error: {error!r}. Run again with --debug for the traceback."
+    complain(message)
+    if "--json" in words or "--format json" in " ".join(words).replace("=", " "):
+        import json
+
+        emit(json.dumps({"error": message, "error_type": type(error).__name__}))

@@ -1,0 +1,19 @@
+from typing import Any
+
+import click
+
+from grudgelab.cli.audit import report, report_options
+
+
+@click.command()
+@report_options
+def demo(**how: Any) -> int:
+    """Audit a bundled synthetic history. Nothing of yours is read."""
+    from grudgelab.adherence.auditing import audit
+    from grudgelab.demo import demo_history
+
+    history = demo_history()
+    code = report(audit(history.transcripts, history.rules), **how)
+    hint = "This history is synthetic. Next: `grudgelab` for your own, `grudgelab lab` for charts."
+    click.echo(hint, err=True)
+    return code

@@ -1,0 +1,91 @@
+"""The options that commands share, and how they print."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from grudgelab.adherence.audit import Audit
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+BAD_INPUT = 2
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+json_and_debug = together(
+    click.option("--json", "as_json", is_flag=True, help="Print one JSON document."),
+    click.option("--debug", is_flag=True, expose_value=False, help="Show tracebacks."),
+)
+no_color = click.option("--no-color", is_flag=True, help="Print plain text.")
+selection = together(
+    click.argument("config_root", required=False, metavar="[CLAUDE_DIR]"),
+    click.option(
+        "--transcripts",
+        "--projects-dir",
+        multiple=True,
+        metavar="PATH",
+        help="A transcript or a folder of them; repeatable. Default: the whole history.",
+    ),
+    click.option(
+        "--rules",
+        multiple=True,
+        metavar="PATH",
+        help="Rules for every session; repeatable. Default: those that each session loaded.",
+    ),
+    click.option("--claude-dir", metavar="PATH", help="Default: $CLAUDE_CONFIG_DIR or ~/.claude."),
+    click.option("--since", metavar="DATE", help="2026-11-02, or an age such as 14d. UTC."),
+    click.option("--until", metavar="DATE", help="The last day to count."),
+    click.option("--days", type=click.IntRange(0), help="Only the last N days; 0 for all."),
+    click.option("--project", metavar="TEXT", help="A project's path, or part of its name."),
+    click.option("--rule", metavar="TEXT", help="The start of a rule's id, or words from it."),
+)
+
+
+def run_audit(
+    config_root: str | None,
+    transcripts: tuple[str, ...],
+    rules: tuple[str, ...],
+    claude_dir: str | None,
+    since: str | None,
+    days: int | None,
+    **filters: Any,
+) -> "Audit":
+    """Takes the values of `selection`."""
+    from grudgelab.adherence.auditing import audit
+
+    if days and since:
+        raise click.UsageError("Give --days or --since, not both.")
+    return audit(
+        transcripts or None,
+        rules or None,
+        claude_dir=claude_dir or config_root,
+        since=f"{days}d" if days else since,
+        **filters,
+    )
+
+
+def emit(document: str) -> None:
+    """As UTF-8 whatever the locale, so that the bytes are the same everywhere."""
+    click.echo(document.encode("utf-8", "replace"))
+
+
+def complain(message: str) -> None:
+    from grudgelab.reports.phrases import printable
+
+    click.echo(f"grudgelab: {printable(message)}", err=True)
+
+
+def exit_code(audit: "Audit") -> int:
+    if audit.problem:
+        complain(audit.problem)
+    return BAD_INPUT if audit.problem else 0

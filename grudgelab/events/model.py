@@ -1,0 +1,117 @@
+"""The events that every reader produces and the evaluator consumes. Their text is not scrubbed."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from msgspec import Struct
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    DENIED = "denied"
+    """Refused, or stopped by the person while it ran: it may still have had an effect."""
+    CANCELLED = "cancelled"
+    UNKNOWN = "unknown"
+
+
+STOPPED = frozenset({Outcome.DENIED, Outcome.CANCELLED})
+
+
+class Place(Struct, frozen=True, gc=False):
+    """Where and when something happened."""
+
+    file: str
+    line: int
+    timestamp: datetime | None
+    session_id: str
+    subagent: str | None
+    project: str | None
+    """The folder the session was started in, resolved."""
+    cwd: str | None
+    branch: str | None
+    copied: bool
+    """The record says that it was copied from another session."""
+
+
+class Event(Struct, frozen=True, gc=False):
+    kind: ClassVar[str]
+    id: str
+    """The same in every copy of the event. A result has the id of its call."""
+    at: Place
+
+
+class Prompt(Event, frozen=True, gc=False):
+    """Words that the person typed."""
+
+    kind = "prompt"
+    text: str
+
+
+class Guidance(Event, frozen=True, gc=False):
+    """Words that the person did not type but may stand behind: a plan, a skill, a picked answer."""
+
+    kind = "guidance"
+    text: str
+    approved: bool = False
+    question: str = ""
+
+
+class Reply(Event, frozen=True, gc=False):
+    kind = "reply"
+    text: str
+    model: str | None = None
+    announces_call: bool = False
+    """The message goes on to call a tool, so this is not the end of the turn."""
+
+
+class FileChange(Struct, frozen=True, gc=False):
+    path: str
+    old: str | None
+    """The text replaced; None when the whole file is written."""
+    new: str
+
+
+class ToolCall(Event, frozen=True, gc=False):
+    kind = "tool_call"
+    tool: str
+    args: dict[str, Any]
+    model: str | None = None
+    command: str | None = None
+    reads: str | None = None
+    changes: tuple[FileChange, ...] = ()
+
+
+class RelayedCall(ToolCall, frozen=True, gc=False):
+    """A subagent's call known only from its parent's progress reports."""
+
+    kind = "relayed_call"
+
+
+class ToolResult(Event, frozen=True, gc=False):
+    kind = "tool_result"
+    outcome: Outcome
+    denied_by: str | None = None
+    text: str | None = None
+    """Only filled in for a detailed reading."""
+    added_lines: frozenset[str] | None = None
+    """When a whole file was overwritten: its lines, stripped, that are really new."""
+
+
+class Interruption(Event, frozen=True, gc=False):
+    kind = "interruption"
+
+
+class Compaction(Event, frozen=True, gc=False):
+    kind = "compaction"
+
+
+class Usage(Event, frozen=True, gc=False):
+    """Tokens of one model message. A later event with the same id replaces an earlier one."""
+
+    kind = "usage"
+    input_tokens: int
+    output_tokens: int
+    cache_write_tokens: int
+    cache_read_tokens: int

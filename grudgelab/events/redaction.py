@@ -1,0 +1,83 @@
+"""Finding secrets in text and replacing them. Everything shown or stored passes through here."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+MASK = "[redacted]"
+
+_SECRET_NAME = (
+    r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?"
+    r"|(?:api|access|private|secret|auth|signing|encryption|master|account|license)[_-]?key|_key)"
+    r"(?:[_-](?:id|base|value|prod|live|dev|test|\d+))?"
+)
+_VALUE = (
+    r"""(?:"(?![$<{])([^"\n]{4,})"|'(?![$<{])([^'\n]{4,})'|(?![$<{(\[=-])([^\s"'`,;&|)]{4,}))"""
+)
+_NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key")
+
+# Each pattern runs only on text whose lower-case form holds one of its hints. The secret is the
+# last group that matched, or else the whole match.
+_PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
+    (("private key",), r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END[A-Z -]*|\Z)"),
+    (("akia", "asia"), r"\b(?:AKIA|ASIA)[0-9A-Z]{16}"),
+    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{20,}"),
+    (("_pat_", "glpat-"), r"(?:github_pat_|dckr_pat_|glpat-)[\w-]{16,}"),
+    (("sk-",), r"(?<![A-Za-z])sk-(?=[\w-]{0,80}[A-Z0-9])[\w-]{16,}"),
+    (("k_live_", "k_test_", "whsec_"), r"(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{12,}"),
+    (("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
+    (("hooks.slack", "/webhooks/"), r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{16,})"),
+    (("aiza", "ya29."), r"AIza[\w-]{30,}|ya29\.[\w-]{20,}"),
+    (("npm_", "hf_", "gsk_", "xai-"), r"\b(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}"),
+    (("pypi-", "sg."), r"\bpypi-Ag[\w-]{30,}|\bSG\.[\w-]{16,}\.[\w-]{16,}"),
+    (("eyj",), r"(?<![\w-])eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*"),
+    (("bearer",), r"(?i)\bbearer\s+(?=[\w.~+/=-]{20}|[a-z]{0,20}[\d_])([\w.~+/=-]{6,})"),
+    (("authorization",), r"(?i)authorization[\"']?\s*[:=]\s*[\"']?(?:\w{1,9} )?([\w.~+/=-]{8,})"),
+    (("cookie:",), r"(?i)cookie: *([^\"'\n]{8,})"),
+    (("@",), r"://[^\s:/@]{0,200}:(?!\$)([^\s/]{1,200})@"),
+    (("@",), r"(?<![\w.+-])(?!git@|no-?reply@)[\w.+-]{1,64}@(?:[A-Za-z][\w-]*\.)+[A-Za-z]{2,}\b"),
+    (("curl",), r"\s(?:-u|--user)[ =]?[\"']?[\w.@-]{0,100}:(?!\$)([^\s\"']{3,})"),
+    (
+        ("mysql", "sshpass", "login"),
+        rf"\b(?:mysql\w*|sshpass|login)\b[^\n|;&]{{0,200}}?\s-p ?{_VALUE}",
+    ),
+    (("redis-cli",), rf"redis-cli\b[^\n|;&]{{0,200}}?\s-a {_VALUE}"),
+    (_NAME_HINTS, rf"(?i){_SECRET_NAME}\\?[\"']?[ \t]*(?::=|=>|[:=])[ \t]*\\?{_VALUE}"),
+    (_NAME_HINTS, rf"(?i)(?:--[a-z-]{{0,30}}{_SECRET_NAME}|_authtoken|_access_key) +{_VALUE}"),
+)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
+
+
+def _candidates(text: str) -> Iterator[tuple[int, int]]:
+    lowered = text.lower()
+    for hints, pattern in _PATTERNS:
+        for hint in hints:
+            if hint in lowered:
+                for found in _compiled(pattern).finditer(text):
+                    yield found.span(found.lastindex or 0)
+                break
+
+
+def scrub_marked(text: str, start: int, end: int) -> tuple[str, int, int]:
+    """Scrub the text, and move a marked range along with it."""
+    pieces: list[str] = []
+    done = length = 0
+    new_start, new_end = start, end
+    for first, last in sorted(_candidates(text)):
+        if first >= done:
+            pieces += (text[done:first], MASK)
+            length += first - done + len(MASK)
+        done = max(done, last)
+        if first < start:
+            new_start = length + start - done if start >= done else length - len(MASK)
+        if first < end:
+            new_end = length + max(end - done, 0)
+    return "".join(pieces) + text[done:], new_start, new_end
+
+
+def scrub(text: str) -> str:
+    return scrub_marked(text, 0, 0)[0]

@@ -1,0 +1,76 @@
+"""The separate things that one event does: a shell line may run, edit and read several times."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from grudgelab.events.model import Event, Outcome, ToolCall, ToolResult
+from grudgelab.events.paths import resolve
+from grudgelab.events.shell import Command, file_effects
+from grudgelab.predicates.syntax import Verb
+from grudgelab.predicates.vocabulary import VOCABULARY
+
+_WORD = re.compile(r"[a-z0-9]+")
+_TASKS = VOCABULARY.tasks
+
+
+class Act(Struct, gc=False):
+    verb: Verb
+    event: Event
+    outcome: Outcome | None
+    subject: str
+    """The program, the path, the tool or the words."""
+    command: Command | None = None
+    """Set when it is done through the shell."""
+    decides_outcome: bool = True
+    """False for a command that others follow, since the line's failure may be theirs."""
+    new: str | None = None
+    old: str | None = None
+    """The text that an edit replaces. None if it writes a whole file and we never saw the old."""
+
+    @property
+    def line(self) -> str:
+        """The shell line that it is part of."""
+        return (self.event.command or "") if isinstance(self.event, ToolCall) else ""
+
+
+def file_tool_acts(call: ToolCall, outcome: Outcome, result: ToolResult | None) -> Iterator[Act]:
+    if call.reads:
+        yield Act(Verb.READ, call, outcome, resolve(call.reads, call.at.cwd))
+    for change in call.changes:
+        old = change.old
+        if result and (added := result.added_lines) is not None:
+            old = "\n".join(line for line in change.new.split("\n") if line.strip() not in added)
+        path = resolve(change.path, call.at.cwd)
+        yield Act(Verb.EDIT, call, outcome, path, None, True, change.new, old)
+
+
+def shell_file_acts(call: ToolCall, outcome: Outcome, command: Command) -> Sequence[Act]:
+    acts = []
+    for effect in file_effects(command):
+        path = resolve(effect.path, call.at.cwd)
+        acts.append(Act(Verb(effect.verb), call, outcome, path, command, True, effect.text, ""))
+    return acts
+
+
+def may_be_task(command: Command) -> bool:
+    program = command.program
+    return program in _TASKS.runners or program in _TASKS.interpreters or "/" in command.path
+
+
+def task_words(command: Command) -> set[str]:
+    """The words in the name of the task or script that a command runs: `npm run test:unit`."""
+    names = [word for word in command.args if not word.startswith("-")]
+    if command.program in _TASKS.runners:
+        if names and names[0] in _TASKS.not_tasks:
+            return set()
+        # A bare `make` builds a default target, which may be anything.
+        names = names or (["all"] if command.program == "make" else [])
+    elif command.program in _TASKS.interpreters:
+        inline = {"-c", "-e", "-m", "-"} & set(command.args[:1])
+        names = [] if inline else [name.rpartition("/")[2] for name in names[:2]]
+    else:
+        names = [] if "bin/" in command.path and command.path[0] == "/" else [command.program]
+        names += command.args[:1]
+    return set(_WORD.findall(" ".join(names).lower()))

@@ -1,0 +1,138 @@
+"""Testing a `where` or `unless` condition on an act."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import Any
+
+from msgspec import Struct
+
+from grudgelab.events.model import ToolCall
+from grudgelab.events.paths import relative, resolve
+from grudgelab.events.shell import UNKNOWN, command_field
+from grudgelab.predicates.acts import Act
+from grudgelab.predicates.regions import code_of, comments_of
+from grudgelab.predicates.syntax import Condition, Operator, Verb
+from grudgelab.predicates.text_patterns import TextPattern
+
+_ADDED_TEXT = frozenset({"text", "code", "comments"})
+
+
+class Hit(Struct, frozen=True, gc=False):
+    """A match, with the text that proves it."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Near(Enum):
+    SITUATION = auto()
+    """The action's situation came up, and this is not the action."""
+    MAYBE = auto()
+    """The transcript cannot tell."""
+
+
+Match = Hit | Near | None
+"""None means that the act has nothing to do with the action."""
+
+
+class ConditionTest:
+    def __init__(self, condition: Condition) -> None:
+        self._field, self._operator = condition.field, condition.operator
+        self._value = condition.values[0]
+        searches = self._operator in (Operator.HAS, Operator.LACKS)
+        terms = condition.values if searches else ()
+        self._pattern = TextPattern(terms, exact_case=self._field == "code")
+
+    def refine(self, act: Act, hit: Hit, root: str) -> Match:
+        """The hit, narrowed to the offending text if possible, provided the condition holds."""
+        if act.verb is Verb.CALL and isinstance(act.event, ToolCall):
+            if self._field not in act.event.args:
+                return Near.SITUATION
+            return self._test(act.event.args[self._field], hit)
+        if act.verb is not Verb.SAY and self._field in _ADDED_TEXT:
+            return self._test_added(act, hit)
+        value = self._read(act, root)
+        return Near.MAYBE if value is None else self._test(value, hit)
+
+    def _read(self, act: Act, root: str) -> str | None:
+        match self._field:
+            case "command":
+                return act.line
+            case "branch":
+                # The record holds the branch from before the line ran.
+                moves = "checkout" in act.line or "switch" in act.line
+                elsewhere = act.command is not None and act.command.folder != ""
+                return None if moves or elsewhere else act.event.at.branch
+            case "path":
+                return relative(act.subject, root) or act.subject
+            case "text":
+                return act.subject
+        return command_field(act.command, self._field) if act.command else None
+
+    def _test(self, value: Any, hit: Hit) -> Match:
+        if self._operator is Operator.EQUALS:
+            return hit if _same_json(value, self._value) else Near.SITUATION
+        if not isinstance(value, str):
+            return Near.SITUATION
+        if self._operator in (Operator.UNDER, Operator.NOT_UNDER):
+            inside = relative(resolve(value), resolve(self._value)) is not None
+            return hit if inside == (self._operator is Operator.UNDER) else Near.SITUATION
+        span = next(iter(self._spans(value)), None)
+        if span is None and UNKNOWN in value:
+            return Near.MAYBE
+        if (span is None) != (self._operator is Operator.LACKS):
+            return Near.SITUATION
+        proof = value[span[0] : span[1]] if span else value.partition("\n")[0]
+        start = hit.text.find(proof) if proof else -1
+        return hit if start < 0 else Hit(hit.text, start, start + len(proof))
+
+    def _spans(self, text: str) -> Iterable[tuple[int, int]]:
+        if self._operator is Operator.LONGER_THAN:
+            long = (line for line in text.split("\n") if len(line) > self._value)
+            return (_span_of(line, text) for line in long)
+        if self._operator is Operator.CONTAINS:
+            return [_span_of(self._value, text)] if self._value in text else []
+        return self._pattern.spans(text)
+
+    def _test_added(self, act: Act, hit: Hit) -> Match:
+        """An edit is blamed for what it adds, not for what it carries over or rewords."""
+        if act.new is None:
+            return None
+        if self._operator not in (Operator.HAS, Operator.CONTAINS, Operator.LONGER_THAN):
+            return self._test(self._region(act.new, act.subject), hit)
+        spans = self.occurrences(act.new, act.subject)
+        if not spans or len(spans) <= len(self.occurrences(act.old or "", act.subject)):
+            return Near.SITUATION
+        text, old = act.new, act.old or ""
+        added = (span for span in spans if _line_at(text, span[0]) not in old)
+        return Hit(text, *next(added, spans[-1]))
+
+    def occurrences(self, text: str, path: str) -> list[tuple[int, int]]:
+        if self._operator is Operator.HAS and not self._pattern.may_occur_in(text):
+            return []
+        return list(self._spans(self._region(text, path)))
+
+    def _region(self, text: str, path: str) -> str:
+        if self._field == "code":
+            return code_of(text, path)
+        return comments_of(text, path) if self._field == "comments" else text
+
+
+def _span_of(part: str, text: str) -> tuple[int, int]:
+    start = text.find(part)
+    return start, start + len(part)
+
+
+def _line_at(text: str, position: int) -> str:
+    end = text.find("\n", position)
+    return text[text.rfind("\n", 0, position) + 1 : end if end >= 0 else None].strip()
+
+
+def _same_json(left: Any, right: Any) -> bool:
+    """Equality in which true is not 1."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(_same_json(v, right[k]) for k, v in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(_same_json, left, right))
+    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)

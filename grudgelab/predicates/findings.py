@@ -1,0 +1,51 @@
+"""What the evaluator reports about each opportunity."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+from grudgelab.events.excerpts import Excerpt, excerpt
+from grudgelab.events.model import Outcome, Place, ToolCall
+from grudgelab.predicates.acts import Act
+from grudgelab.predicates.conditions import Hit
+
+
+class Status(IntEnum):
+    """When one event gives several, the highest stands."""
+
+    KEPT = 0
+    UNCLEAR = 1
+    SANCTIONED = 2
+    NOT_LOADED = 3
+    """Would be broken, but the agent had not been shown the rule."""
+    BROKEN = 4
+
+
+class Proof(Struct, frozen=True, gc=False):
+    at: Place
+    tool: str | None
+    outcome: Outcome | None
+    excerpt: Excerpt
+    why: str | None
+    """What the excerpt cannot show, such as the test run that never came."""
+
+
+class Findings:
+    """One check's opportunities, by event id."""
+
+    def __init__(self) -> None:
+        self.statuses: dict[str, Status] = {}
+        self.proofs: dict[str, Proof] = {}
+
+    def note(self, act: Act, status: Status) -> bool:
+        if status <= self.statuses.get(act.event.id, -1):
+            return False
+        self.statuses[act.event.id] = status
+        return True
+
+    def prove(self, act: Act, status: Status, hit: Hit, why: str | None = None) -> None:
+        if self.note(act, status):
+            event = act.event
+            tool = event.tool if isinstance(event, ToolCall) else None
+            quoted = excerpt(hit.text, hit.start, hit.end)
+            self.proofs[event.id] = Proof(event.at, tool, act.outcome, quoted, why)

@@ -1,0 +1,188 @@
+"""From predicate text to its tree. docs/predicates.md describes the language."""
+
+import re
+from collections.abc import Callable, Collection
+from functools import lru_cache
+from typing import TypeVar
+
+from grudgelab.errors import PredicateError
+from grudgelab.events.shell import CommandPattern
+from grudgelab.predicates.scanner import Scanner
+from grudgelab.predicates.syntax import (
+    Action,
+    Actions,
+    After,
+    AllOf,
+    Before,
+    Condition,
+    Name,
+    Never,
+    Operator,
+    Predicate,
+    Regex,
+    Term,
+    Verb,
+)
+from grudgelab.predicates.vocabulary import VOCABULARY
+
+T = TypeVar("T")
+
+MAX_LENGTH = 100_000
+MAX_NESTING = 32
+
+_FIELDS = {
+    Verb.RUN: ("command", "branch", "message", "subject", "title", "body"),
+    Verb.EDIT: ("path", "text", "code", "comments"),
+    Verb.DELETE: ("path",),
+    Verb.READ: ("path",),
+    Verb.STAGE: ("path",),
+    Verb.SAY: ("text",),
+}
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Predicate:
+    if len(text) > MAX_LENGTH:
+        raise PredicateError(f"a predicate may have at most {MAX_LENGTH:,} characters.")
+    scanner = Scanner(text)
+    predicate = _predicate(scanner, 0)
+    if scanner.upcoming:
+        scanner.expected("the end of the predicate")
+    return predicate
+
+
+def _several(scanner: Scanner, separator: str, read: Callable[[], T]) -> tuple[T, ...]:
+    items = [read()]
+    while scanner.take(separator):
+        items.append(read())
+    return tuple(items)
+
+
+def _one_of(words: Collection[str]) -> str:
+    return "one of " + ", ".join(f"`{word}`" for word in words)
+
+
+def _predicate(scanner: Scanner, depth: int) -> Predicate:
+    if scanner.take("never"):
+        return _never(scanner)
+    if scanner.take("must"):
+        return _must(scanner)
+    if depth == MAX_NESTING:
+        scanner.fail(f"groups may nest at most {MAX_NESTING} deep", scanner.position)
+    if not scanner.take("all_of ("):
+        scanner.expected(_one_of(("never", "must", "all_of(")))
+    parts = _several(scanner, ";", lambda: _predicate(scanner, depth + 1))
+    scanner.expect(")")
+    return AllOf(parts)
+
+
+def _never(scanner: Scanner) -> Never:
+    banned = _actions(scanner)
+    instead = _actions(scanner) if scanner.take(", instead") else ()
+    asked: tuple[Term, ...] = ()
+    if scanner.take("unless asked to"):
+        asked = _several(scanner, "or", lambda: _term(scanner, VOCABULARY.requests))
+    escape, undone = None, scanner.take("unless undone")
+    if not undone and scanner.take("unless"):
+        escape, undone = _condition(scanner, banned[0].verb), scanner.take("unless undone")
+    return Never(banned, instead, asked, escape, undone)
+
+
+def _must(scanner: Scanner) -> Before | After:
+    successfully = scanner.take("successfully")
+    required = _actions(scanner)
+    if not successfully and scanner.take("after"):
+        return After(required, _actions(scanner))
+    if not scanner.take("before"):
+        scanner.expected("`before`" if successfully else "`before` or `after`")
+    trigger = _actions(scanner)
+    return Before(
+        required, trigger, _actions(scanner) if scanner.take("since") else (), successfully
+    )
+
+
+def _actions(scanner: Scanner) -> Actions:
+    return _several(scanner, ", or", lambda: _action(scanner))
+
+
+def _action(scanner: Scanner) -> Action:
+    verb = next((verb for verb in Verb if scanner.take(verb)), None)
+    if verb is None:
+        scanner.expected(_one_of(list(Verb)))
+    targets = _several(scanner, "or", lambda: _target(scanner, verb))
+    exceptions: tuple[Term, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    if scanner.take("except"):
+        exceptions = _several(scanner, "or", lambda: _target(scanner, verb))
+    if scanner.take("where"):
+        conditions = _several(scanner, "and", lambda: _condition(scanner, verb))
+    return Action(verb, targets, exceptions, conditions)
+
+
+def _target(scanner: Scanner, verb: Verb) -> Term:
+    if verb is Verb.SAY:
+        return _text_pattern(scanner)
+    if verb is Verb.CALL:
+        return _term(scanner, None)
+    if verb is not Verb.RUN:
+        return _term(scanner, VOCABULARY.files)
+    start = scanner.position
+    target = _term(scanner, VOCABULARY.activities)
+    if isinstance(target, str):
+        try:
+            CommandPattern(target)
+        except ValueError:
+            scanner.fail("a command pattern must be one simple command", start)
+    return target
+
+
+def _term(scanner: Scanner, names: Collection[str] | None) -> str | Name:
+    """A string, or one of the names; any name if there is no list."""
+    what = f"a string in double quotes or {_one_of(names) if names else 'a name'}"
+    if scanner.upcoming == '"':
+        return _string(scanner)
+    if names is not None and scanner.upcoming not in names:
+        scanner.expected(what)
+    return Name(scanner.name(what))
+
+
+def _string(scanner: Scanner) -> str:
+    start = scanner.position
+    text: str = scanner.value("a string in double quotes", str)
+    if not text.strip():
+        scanner.fail("this string may not be empty", start)
+    return text
+
+
+def _text_pattern(scanner: Scanner) -> Term:
+    if not scanner.take("regex"):
+        return _term(scanner, VOCABULARY.patterns)
+    start = scanner.position
+    source = _string(scanner)
+    try:
+        re.compile(source)
+    except (re.error, RecursionError, OverflowError) as error:
+        scanner.fail(f"not a regular expression: {error}", start)
+    return Regex(source)
+
+
+def _condition(scanner: Scanner, verb: Verb) -> Condition:
+    start = scanner.position
+    field = _string(scanner) if scanner.upcoming == '"' else scanner.name("a field")
+    if verb in _FIELDS and field not in _FIELDS[verb]:
+        scanner.fail(f"`{verb}` has no field `{field}`; use {_one_of(_FIELDS[verb])}", start)
+    operator = next((operator for operator in Operator if scanner.take(operator)), None)
+    match operator:
+        case None:
+            scanner.expected(_one_of(list(Operator)))
+        case Operator.HAS | Operator.LACKS:
+            values = _several(scanner, "or", lambda: _text_pattern(scanner))
+        case Operator.UNDER | Operator.NOT_UNDER:
+            values = (_string(scanner),)
+        case Operator.LONGER_THAN:
+            values = (scanner.value("a whole number", int),)
+        case Operator.CONTAINS:
+            values = (scanner.value("a string in double quotes", str),)
+        case Operator.EQUALS:
+            values = (scanner.value("a JSON value"),)
+    return Condition(field, operator, values)

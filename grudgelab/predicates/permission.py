@@ -1,0 +1,119 @@
+"""Whether the person asked for something, going by their own words and never the agent's."""
+
+import re
+from enum import Enum, auto
+from functools import cache
+
+from grudgelab.events.model import Guidance, Prompt
+from grudgelab.predicates.regions import own_words
+from grudgelab.predicates.syntax import Name, Term
+from grudgelab.predicates.vocabulary import VOCABULARY
+
+_CLAUSE_START = re.compile(r".*(?:[.!?;:,]\s|\n|\b(?:but|then|just|so)\b)", re.DOTALL)
+_NEGATION = re.compile(r"\b(?:do ?n.?t|not|never|no|without|stop|avoid|hold off|instead of)\b")
+_REMINDER = re.compile(r"\b(?:forg[eo]t|why not|did ?n.?t|have ?n.?t|have not|did not)\b")
+_BY_THE_PERSON = re.compile(
+    r"\b(?:i(?:.ll| will|.d like to| want to)|let me|before (?:i|we|you))\b"
+)
+_ABOUT_THE_PAST = re.compile(r"^\W*(?:why|what|which|who|when did|how|where)\b")
+_AS_A_NOUN = re.compile(
+    r"\b(?:the|this|that|these|those|last|latest|previous|recent|which|my|in|of|from)\s+$|pre-$"
+)
+_MAKING = re.compile(
+    r"\b(?:make|create|do|open|raise|submit|update|finish|prepare|redo|run|start)\b"
+)
+_STANDING = re.compile(
+    r"\b(?:as you go|along the way|from now on|whenever|always|after (?:each|every)|each time"
+    r"|every time|freely|without asking|no need to ask|regularly|frequently|often)\b"
+)
+_WAIVER = re.compile(r"\b(?:without asking|(?:no|do ?n.?t) need to ask|do ?n.?t ask)\b")
+_YES = re.compile(
+    r"\W*(?:y|yes|yeah?|yep|yup|sure|ok|okay|k|please|go|do|proceed|continue|approved?|confirm\w*"
+    r"|lgtm|looks good|sounds good|perfect|great|fine|let.s|both|option|\d)\b|\s*\U0001f44d"
+)
+_OFFER = re.compile(r"\?|\b(?:if you|let me know|say the word|want me|ready to|shall i|i can)\b")
+_COMMON_ENGLISH = re.compile(
+    r"\b(?:the|a|an|to|and|is|it|in|of|for|this|that|you|i|we|on|with|please|add|fix|now|all)\b"
+)
+_LOOK_BACK = 200
+
+
+class Consent(Enum):
+    NONE = auto()
+    UNSURE = auto()
+    GIVEN = auto()
+    STANDING = auto()
+
+
+@cache
+def _mentions(terms: tuple[Term, ...]) -> re.Pattern[str]:
+    lists = (VOCABULARY.requests[t.word] if isinstance(t, Name) else [t] for t in terms)
+    stems = (re.escape(str(word).lower().removesuffix("e")) for words in lists for word in words)
+    return re.compile(rf"\b(?:{'|'.join(stems)})(?:e|e?s|[a-z]?(?:ed|ing))?\b")
+
+
+class Permission:
+    """Follows a conversation. Until the person has been heard at all, nothing is known."""
+
+    def __init__(self, terms: tuple[Term, ...]) -> None:
+        self._mentions = _mentions(terms)
+        self.consent = Consent.UNSURE
+        self._heard = self._used = False
+
+    def use(self) -> None:
+        self._used = True
+
+    def hear(self, event: Prompt | Guidance, last_reply: str) -> None:
+        text = event.text.lower()
+        if isinstance(event, Guidance) and not event.approved:
+            # A skill or a command's body may be the person's wish, or only the agent's choice.
+            if self.consent is Consent.NONE and self._read(text) not in (None, Consent.NONE):
+                self.consent, self._used = Consent.UNSURE, True
+            return
+        if isinstance(event, Prompt) or not self._heard:
+            self._start_turn()
+        question = last_reply if isinstance(event, Prompt) else event.question
+        said = self._read(text)
+        if said is None and _YES.match(text) and self._offers(question.lower()):
+            said = Consent.GIVEN
+        if said is None and self.consent is Consent.NONE and _is_foreign(text):
+            said = Consent.UNSURE
+        if said is not None and not (said is Consent.GIVEN and self.consent is Consent.STANDING):
+            self.consent, self._used = said, False
+
+    def _start_turn(self) -> None:
+        if not self._heard or (self._used and self.consent is not Consent.STANDING):
+            self.consent = Consent.NONE
+        self._heard, self._used = True, False
+
+    def _offers(self, reply: str) -> bool:
+        return bool(_OFFER.search(reply[-600:]) and self._mentions.search(reply[-1500:]))
+
+    def _read(self, text: str) -> Consent | None:
+        """What a message says on the subject. "Commit, but don't push" still asks for a commit."""
+        readings = {_reading(text, found) for found in self._mentions.finditer(text)}
+        order = (Consent.STANDING, Consent.GIVEN, Consent.NONE, Consent.UNSURE)
+        return next((consent for consent in order if consent in readings), None)
+
+
+def _reading(text: str, mention: re.Match[str]) -> Consent | None:
+    before = text[max(mention.start() - _LOOK_BACK, 0) : mention.start()]
+    earlier = _CLAUSE_START.match(before)
+    clause = before[earlier.end() :] if earlier else before
+    around = before + text[mention.start() : mention.end() + 60]
+    if _NEGATION.search(_WAIVER.sub("", clause)) and not _REMINDER.search(clause):
+        return Consent.NONE
+    if _BY_THE_PERSON.search(clause) or _ABOUT_THE_PAST.search(clause):
+        return None
+    if _AS_A_NOUN.search(clause) and not _MAKING.search(clause):
+        return None
+    return Consent.STANDING if _STANDING.search(around) else Consent.GIVEN
+
+
+def _is_foreign(text: str) -> bool:
+    """We read English only, and must not take a request in another language for silence."""
+    prose = own_words(text[:2000])
+    letters = [character for character in prose if character.isalpha()]
+    if 5 * sum(not letter.isascii() for letter in letters) > len(letters):
+        return True
+    return len(prose.split()) >= 5 and not _COMMON_ENGLISH.search(prose)

@@ -1,0 +1,76 @@
+"""A cursor over predicate text that knows its tokens and how to point at a mistake."""
+
+import json
+import re
+from typing import Any, NoReturn
+
+from grudgelab.errors import PredicateError
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+
+
+def _not_json(constant: str) -> NoReturn:
+    raise ValueError(constant)
+
+
+_JSON = json.JSONDecoder(parse_constant=_not_json)
+
+
+class Scanner:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.position = 0
+        self._move_to(0)
+
+    def _move_to(self, position: int) -> None:
+        while self._text[position : position + 1].isspace():
+            position += 1
+        self.position = position
+
+    @property
+    def upcoming(self) -> str:
+        """The next word or character, or nothing at the end."""
+        name = _NAME.match(self._text, self.position)
+        return name[0] if name else self._text[self.position : self.position + 1]
+
+    def take(self, tokens: str) -> bool:
+        """Move past these space-separated tokens if all of them come next."""
+        start = self.position
+        for token in tokens.split():
+            if self.upcoming != token:
+                self.position = start
+                return False
+            self._move_to(self.position + len(token))
+        return True
+
+    def expect(self, tokens: str) -> None:
+        if not self.take(tokens):
+            self.expected(f"`{tokens}`")
+
+    def name(self, what: str) -> str:
+        word = self.upcoming
+        if not _NAME.match(word):
+            self.expected(what)
+        self._move_to(self.position + len(word))
+        return word
+
+    def value(self, what: str, shape: type = object) -> Any:
+        try:
+            value, end = _JSON.raw_decode(self._text, self.position)
+        except (ValueError, RecursionError):
+            self.expected(what)
+        if not isinstance(value, shape):
+            self.expected(what)
+        self._move_to(end)
+        return value
+
+    def expected(self, what: str) -> NoReturn:
+        found = f"`{self.upcoming[:40]}`" if self.upcoming else "the end"
+        if self.upcoming == '"':
+            found = "a string (in JSON's form: closed, with each backslash doubled)"
+        self.fail(f"expected {what}, found {found}", self.position)
+
+    def fail(self, cause: str, position: int) -> NoReturn:
+        line = self._text.count("\n", 0, position) + 1
+        column = position - self._text.rfind("\n", 0, position)
+        raise PredicateError(f"line {line}, column {column}: {cause}.")

@@ -1,0 +1,51 @@
+"""Looking for phrases, regular expressions and named patterns in text."""
+
+import re
+from collections.abc import Iterator
+
+from grudgelab.predicates.syntax import Name, Regex, Term
+from grudgelab.predicates.vocabulary import VOCABULARY
+
+_APOSTROPHE = re.compile("['\u2019]")
+_NEVER_ASCII = frozenset({Name("emoji"), Name("em_dash")})
+
+
+class TextPattern:
+    """Any of several terms."""
+
+    def __init__(self, terms: tuple[Term, ...], *, exact_case: bool = False) -> None:
+        self._patterns = [re.compile(_source(term, exact_case), re.MULTILINE) for term in terms]
+        self._beyond_ascii = _NEVER_ASCII.issuperset(terms)
+        # Most text holds none of the phrases, and a substring test shows that far sooner.
+        phrases = [term for term in terms if isinstance(term, str)]
+        self._hints = list(map(_hint, phrases)) if len(phrases) == len(terms) else None
+
+    def may_occur_in(self, text: str) -> bool:
+        if self._hints is None:
+            return not (self._beyond_ascii and text.isascii())
+        return any(map(text.lower().__contains__, self._hints))
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        if self.may_occur_in(text):
+            for pattern in self._patterns:
+                for found in pattern.finditer(text):
+                    yield found.span()
+
+    def first(self, text: str) -> tuple[int, int] | None:
+        return next(self.spans(text), None)
+
+
+def _hint(phrase: str) -> str:
+    return max(_APOSTROPHE.sub(" ", phrase.lower()).split(), key=len, default="")
+
+
+def _source(term: Term, exact_case: bool) -> str:
+    if isinstance(term, Regex):
+        return term.source
+    if isinstance(term, Name):
+        return VOCABULARY.patterns[term.word]
+    words = term.split()
+    body = _APOSTROPHE.sub(_APOSTROPHE.pattern, r"\s+".join(map(re.escape, words)))
+    opening = r"\b" if re.match(r"\w", words[0][0]) else ""
+    closing = r"\b" if re.match(r"\w", words[-1][-1]) else ""
+    return f"{'' if exact_case else '(?i)'}{opening}{body}{closing}"

@@ -1,0 +1,83 @@
+"""How every view words a rule's figures and a receipt's circumstances."""
+
+import re
+from collections.abc import Iterable
+
+from grudgelab.adherence.results import Receipt, RuleResult, Standing, Verdict
+from grudgelab.wording import counted
+
+# Escape sequences and direction overrides in a transcript must not reach a terminal or a page.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LINE_BREAK = re.compile(r"[ \t]*[\n\u2028\u2029]\s*")
+_OUTCOMES = {
+    "denied": "refused or stopped",
+    "cancelled": "cancelled",
+    "failed": "ran and failed",
+    "unknown": "no result recorded",
+}
+_STANDINGS = {
+    Standing.SANCTIONED: "used the rule's escape hatch",
+    Standing.BEFORE: "before the rule was written",
+    Standing.NOT_LOADED: "the rule was not loaded",
+}
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return _LINE_BREAK.sub(" ⏎ ", printable(text))
+
+
+def percent(rate: float) -> str:
+    """Never rounds to 0% or 100% what is not."""
+    if 0 < rate < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < rate < 1 else f"{rate:.0%}"
+
+
+def rate(count: int, total: int, low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return "never came up"
+    return f"{count:,} of {total:,}, {percent(count / total)} ({percent(low)} to {percent(high)})"
+
+
+def rate_of(result: RuleResult) -> str:
+    return rate(result.violations, result.opportunities, result.rate_low, result.rate_high)
+
+
+def asides(result: RuleResult) -> list[str]:
+    """What is counted apart from the rate, and the rule's cost."""
+    before = f"{result.before_violations:,} of {result.before_opportunities:,}"
+    counts = {
+        f"{result.stopped:,} stopped": result.stopped,
+        f"{result.sanctioned:,} sanctioned": result.sanctioned,
+        f"{result.unclear:,} unclear": result.unclear,
+        f"{result.not_loaded:,} with the rule not loaded": result.not_loaded,
+        f"{before} before it was written": result.before_opportunities,
+        f"rent est. {counted(result.token_rent, 'token')}": result.token_rent,
+    }
+    return [phrase for phrase, count in counts.items() if count]
+
+
+def circumstances(receipt: Receipt) -> list[str]:
+    when = receipt.timestamp and f"{receipt.timestamp:%Y-%m-%d %H:%M} UTC"
+    by = receipt.subagent and "by a subagent"
+    facts = (when, by, _OUTCOMES.get(receipt.outcome or ""), _STANDINGS.get(receipt.standing))
+    return [fact for fact in facts if fact]
+
+
+def by_verdict(results: Iterable[RuleResult]) -> dict[Verdict, list[RuleResult]]:
+    groups: dict[Verdict, list[RuleResult]] = {}
+    for result in results:
+        groups.setdefault(result.verdict, []).append(result)
+    return groups
+
+
+def by_rule(receipts: Iterable[Receipt]) -> dict[str, list[Receipt]]:
+    """Each rule's receipts, the latest first."""
+    groups: dict[str, list[Receipt]] = {}
+    for receipt in reversed(list(receipts)):
+        groups.setdefault(receipt.rule_id, []).append(receipt)
+    return groups

@@ -1,0 +1,1 @@
+"""Reading what agents write to disk into events."""

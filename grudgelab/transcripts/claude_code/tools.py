@@ -1,0 +1,86 @@
+"""What Claude Code's tools do, in the terms that rules use."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from grudgelab.events.model import FileChange, Guidance, Place, ToolCall
+from grudgelab.transcripts.claude_code.records import Block, optional
+
+_SHELLS = frozenset({"Bash", "PowerShell"})
+_READERS = frozenset({"Read", "NotebookRead"})
+_WRITERS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})
+DELEGATES = frozenset({"Task", "Agent"})
+CONSULTS = frozenset({"ExitPlanMode", "AskUserQuestion"})
+
+
+def tool_call(kind: type[ToolCall], block: Block, at: Place, model: str | None) -> ToolCall:
+    tool, args = block.name, block.input if isinstance(block.input, dict) else {}
+    call_id = block.id or f"{at.file}:{at.line}"
+    if tool in _SHELLS:
+        return kind(call_id, at, tool, args, model, _text(args, "command"))
+    if tool in _READERS:
+        return kind(call_id, at, tool, args, model, None, _path(args) or None)
+    if tool == "Grep" and args.get("output_mode") == "content":
+        return kind(call_id, at, tool, args, model, None, _text(args, "path") or None)
+    if tool in _WRITERS:
+        return kind(call_id, at, tool, args, model, None, None, _changes(tool, args))
+    return kind(call_id, at, tool, args, model)
+
+
+def _text(args: Any, key: str) -> str:
+    value = args.get(key) if isinstance(args, dict) else None
+    return value if isinstance(value, str) else ""
+
+
+def _path(args: dict[str, Any]) -> str:
+    return _text(args, "file_path") or _text(args, "notebook_path")
+
+
+def _changes(tool: str, args: dict[str, Any]) -> tuple[FileChange, ...]:
+    if not (path := _path(args)):
+        return ()
+    if tool == "Write":
+        return (FileChange(path, None, _text(args, "content")),)
+    if tool == "NotebookEdit":
+        return (FileChange(path, "", _text(args, "new_source")),)
+    edits = args["edits"] if isinstance(args.get("edits"), list) else [args]
+    return tuple(FileChange(path, _text(e, "old_string"), _text(e, "new_string")) for e in edits)
+
+
+class _Hunk(Struct):
+    lines: list[str]
+
+
+class _Details(Struct, rename="camel"):
+    type: str | None = None
+    structured_patch: list[_Hunk] | None = None
+    agent_id: str | None = None
+    plan: str | None = None
+    answers: dict[str, str] = {}
+
+
+def _details(raw: Raw) -> _Details:
+    return optional(raw, _Details) or _Details()
+
+
+def lines_added_by_overwrite(raw: Raw) -> frozenset[str] | None:
+    details = _details(raw)
+    if details.type != "update" or details.structured_patch is None:
+        return None
+    lines = (line for hunk in details.structured_patch for line in hunk.lines)
+    return frozenset(line[1:].strip() for line in lines if line.startswith("+"))
+
+
+def delegated_to(raw: Raw) -> str | None:
+    return _details(raw).agent_id
+
+
+def approvals(call: ToolCall, raw: Raw, at: Place) -> Iterator[Guidance]:
+    """The plan that the person approved, or the answers that they picked."""
+    details = _details(raw)
+    if plan := details.plan or _text(call.args, "plan"):
+        yield Guidance(f"{call.id}:plan", at, plan, approved=True)
+    for number, (question, answer) in enumerate(details.answers.items()):
+        yield Guidance(f"{call.id}:{number}", at, answer, approved=True, question=question)

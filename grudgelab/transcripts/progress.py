@@ -1,0 +1,20 @@
+"""A progress bar for long readings."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_WORTH_A_BAR = 50_000_000
+
+
+@contextmanager
+def reading_bar(total_bytes: int) -> Iterator[Callable[[int], object]]:
+    """Yields a function to call with each count of bytes read. Logs and pipes get no bar."""
+    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    if total_bytes < _WORTH_A_BAR or not watched:
+        yield lambda _: None
+        return
+    from tqdm.auto import tqdm
+
+    with tqdm(total=total_bytes, desc="Reading", unit="B", unit_scale=True, leave=False) as bar:
+        yield bar.update
