@@ -75,7 +75,7 @@ class Parser(ListParser):
             case "(":
                 self.at = start
                 if self.text.startswith("((", start) and (arithmetic := self.arithmetic()):
-                    return Test([[arithmetic]])
+                    return Test([[arithmetic]], arithmetic=True)
                 self.at += 1
                 return Group(self.block(")"), subshell=True)
             case "{":
@@ -123,7 +123,7 @@ class Parser(ListParser):
         self._skip_lines()
         if not self.take(f"in{_END}"):
             raise ShellSyntaxError
-        arms: list[tuple[list[Word], Block]] = []
+        arms: list[tuple[list[Word], Block, str]] = []
         while True:
             self._skip_lines()
             if self.take(f"esac{_END}"):
@@ -134,7 +134,8 @@ class Parser(ListParser):
                 patterns.append(self._next_word())
             if not self.take(rf"{_BLANKS}\)"):
                 raise ShellSyntaxError
-            arms.append((patterns, self.block(";;", ";&", ";;&", "esac", may_be_empty=True)))
+            body = self.block(";;", ";&", ";;&", "esac", may_be_empty=True)
+            arms.append((patterns, body, self.closer))
             if self.closer == "esac":
                 return Case(subject, arms)
 

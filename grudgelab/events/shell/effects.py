@@ -24,7 +24,7 @@ def file_effects(command: Command) -> Sequence[FileEffect]:
 
 
 def may_edit(text: str) -> bool:
-    """False only if no command in the raw line can edit or delete a file. Far cheaper than reading."""
+    """False only if no command in the raw line can edit or delete a file. Very cheap."""
     if ">" in text and _REDIRECTS_TO_FILE(text):
         return True
     signs = _edit_signs()
@@ -53,9 +53,10 @@ def operand_effects(command: Command) -> list[FileEffect]:
         uses += [("read", file) for file in operands[:1]]
     elif table.files in _STYLES:
         uses += _STYLES[table.files](command, call)
-    elif table.files:
-        verb = "stage" if call.has("--cached") else cast("Verb", table.files)
-        uses += [(verb, file) for file in operands if not re.match(r"\w+=|:", file)]
+    elif table.files and not call.has("--cached"):
+        # Neither awk's `name=value` nor git's `:!pathspec` is a file.
+        no_file = r"\w+=" if command.program == "awk" else ":"
+        uses += [(cast("Verb", table.files), f) for f in operands if not re.match(no_file, f)]
     text = command.stdin if command.program in ("tee", "sponge") else None
     effects = (effect_on(verb, command.folder, file, text) for verb, file in uses)
     return list(dict.fromkeys(filter(None, effects)))

@@ -12,6 +12,7 @@ from grudgelab.events.shell.syntax import (
     LimitError,
     Opaque,
     Part,
+    Process,
     Substitution,
     Variable,
     Word,
@@ -30,6 +31,10 @@ class Expander(ABC):
     def capture(self, body: Block) -> str:
         """Run commands in a subshell and return what they print."""
 
+    @abstractmethod
+    def temporary_file(self, text: str) -> str:
+        """The name of a file from which later commands can read this text."""
+
     def spend(self, characters: int) -> None:
         self.work += characters
         if self.work > MAX_WORK:
@@ -38,10 +43,12 @@ class Expander(ABC):
     def text(self, word: Word) -> str:
         """Expand a word where bash does not split: in an assignment or a redirection."""
         if isinstance(word, str):
+            self.spend(len(word) // 16)
             return word
         return "".join([" ".join(self._values(part)) for part in word])
 
     def fields(self, words: list[Word]) -> list[str]:
+        self.spend(len(words))
         fields: list[str] = []
         for word in words:
             if isinstance(word, str):
@@ -55,7 +62,7 @@ class Expander(ABC):
         return fields
 
     def _split(self, parts: list[Part]) -> list[str]:
-        fields: list[str] = []
+        fields: list[list[str]] = []
         joins = False
         for part in parts:
             values = self._values(part)
@@ -67,10 +74,10 @@ class Expander(ABC):
                 ends_field = joined[-1:].isspace()
             if values:
                 if joins:
-                    fields[-1] += values[0]
-                fields += values[joins:]
+                    fields[-1].append(values[0])
+                fields += [[value] for value in values[joins:]]
                 joins = not ends_field
-        return fields
+        return ["".join(pieces) for pieces in fields]
 
     def _values(self, part: Part) -> list[str]:
         if isinstance(part, str):
@@ -79,10 +86,12 @@ class Expander(ABC):
             values = self.scope.lookup(part.name)
         elif isinstance(part, Substitution):
             values = [self.capture(part.body).rstrip("\n")]
+        elif isinstance(part, Process):
+            values = [self.temporary_file(self.capture(part.body))]
         elif isinstance(part, Braces):
             values = [part.text]
         else:
-            self.text(part.parts) if isinstance(part, Opaque) else self.fields(part.items)
+            self.fields([part.parts] if isinstance(part, Opaque) else part.items)
             values = [UNKNOWN]
         self.spend(len(values) + sum(map(len, values)))
         return values
@@ -104,7 +113,7 @@ def _choices(parts: list[Part]) -> list[list[Part]]:
             continue
         texts = _expand_braces(part.text)
         if len(words) * len(texts) > MAX_CHOICES or len(parts) > MAX_CHOICES:
-            return [[Opaque(parts)]]
+            return [[Opaque([part for part in parts if not isinstance(part, Braces)])]]
         words = [[*word, text] if text else [*word] for word in words for text in texts]
     return words
 

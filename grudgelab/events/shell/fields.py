@@ -2,15 +2,19 @@
 
 import re
 
+from grudgelab.events.shell.intent import intent_of
 from grudgelab.events.shell.model import UNKNOWN, Command, known
-from grudgelab.events.shell.options import Invocation, analyse
+from grudgelab.events.shell.options import Invocation
 
 
 def command_field(command: Command, name: str) -> str | None:
     """The `message`, `subject`, `title` or `body`; None if it has none or the line hides it."""
     if command.program not in ("git", "gh", "glab"):
         return None
-    call = analyse(command.program, command.args)
+    intent = intent_of(command.program, command.args)
+    call = intent.call
+    if intent.harmless:
+        return None
     if command.program != "git":
         return _forge_field(command, call, name)
     message = _commit_message(command, call) if call.subcommands == ("commit",) else None

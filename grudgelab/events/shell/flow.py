@@ -60,6 +60,7 @@ class Flow(Expander):
 
     def block(self, steps: Block) -> Status:
         status: Status = True
+        self.work += len(steps)
         for joiner, node in steps:
             if self.leaving:
                 break
@@ -96,14 +97,17 @@ class Flow(Expander):
         self.printed, self.doubts = outside
         return "".join(printed)
 
+    def _group(self, node: Group) -> Status:
+        scope = self.scope
+        status = self.block(node.body)
+        if node.subshell:
+            self.scope, self.leaving = scope, ""
+        return status
+
     def _compound(self, node: Node) -> Status:
         match node:
-            case Group(body, subshell):
-                scope = self.scope
-                status = self.block(body)
-                if subshell:
-                    self.scope, self.leaving = scope, ""
-                return status
+            case Group():
+                return self._group(node)
             case Negation(inner):
                 status = self.node(inner)
                 return None if status is None else not status
@@ -111,8 +115,10 @@ class Flow(Expander):
                 return self.redirected(node)
             case Function(name, definition):
                 self.scope = self.scope.define(name, definition)
-            case Test(words):
+            case Test(words, arithmetic):
                 self.fields(words)
+                if arithmetic:
+                    self.scope = self.scope.forget_numbers()
             case If():
                 self._if(node)
             case While():
@@ -127,7 +133,8 @@ class Flow(Expander):
         scope, stdin, piped, printed = self.scope, self.stdin, self.piped, self.printed
         doubts, self.doubts = self.doubts, 0
         for stage in node.stages[:-1]:
-            self.printed = pipe = []
+            pipe: list[str] = []
+            self.printed = pipe
             self.node(stage)
             self.scope, self.leaving = scope, ""
             self.stdin, self.piped = known("".join(pipe)), True
@@ -183,10 +190,18 @@ class Flow(Expander):
     def _case(self, node: Case) -> None:
         subject = self.text(node.subject)
         possible: list[Block] = []
-        for patterns, body in node.arms:
-            texts = [self.text(pattern) for pattern in patterns]
-            if UNKNOWN in subject or any(UNKNOWN in t or fnmatchcase(subject, t) for t in texts):
+        falls_in = False
+        for patterns, body, closer in node.arms:
+            fits = {_case_fits(subject, self.text(pattern)) for pattern in patterns}
+            if falls_in or fits != {False}:
                 possible.append(body)
-                if subject in texts and UNKNOWN not in subject:
+                if True in fits and closer == ";;":
                     break
+                falls_in = closer == ";&"
         self._maybe(*possible)
+
+
+def _case_fits(subject: str, pattern: str) -> bool | None:
+    if UNKNOWN in subject or UNKNOWN in pattern or "[" in pattern or len(subject + pattern) > 200:
+        return None
+    return fnmatchcase(subject, pattern)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from grudgelab.events.shell.model import UNKNOWN
 from grudgelab.events.shell.options import Invocation, Option, analyse
 
 
@@ -13,7 +14,7 @@ class Intent(Struct, frozen=True):
     options: dict[str, list[Option]]
     operands: tuple[str, ...]
     harmless: frozenset[str]
-    """Why it does not do its usual job: any of `help`, `dry run` and `read-only`."""
+    """Why it does not do its usual job: any of `help`, `version`, `dry run` and `read-only`."""
 
     @property
     def lacks_operands_to_write(self) -> bool:
@@ -33,15 +34,20 @@ def intent_of(program: str, args: tuple[str, ...]) -> Intent:
         name = option.name
         options.pop("--" + name[5:] if name.startswith("--no-") else "--no-" + name[2:], None)
         options.setdefault(name, []).append(option)
-    operands = [table.operand_aliases.get(word) or _tidy(word) for word in call.operands]
+    operands = [table.operand_aliases.get(word) or tidy(word) for word in call.operands]
     if table.refspecs:
         for index in range(1, len(operands)):
             operands[index] = _pushed_branch(operands[index], options)
     return Intent(call, options, tuple(operands), _harmless(call, args))
 
 
-def _tidy(word: str) -> str:
-    return posixpath.normpath(word) if "/" in word and "://" not in word else word
+def tidy(word: str) -> str:
+    """`./dist/` is `dist`."""
+    return (
+        posixpath.normpath(word)
+        if "/" in word and "://" not in word and UNKNOWN not in word
+        else word
+    )
 
 
 def _pushed_branch(refspec: str, options: dict[str, list[Option]]) -> str:
@@ -55,6 +61,8 @@ def _harmless(call: Invocation, args: tuple[str, ...]) -> frozenset[str]:
     reasons = set()
     if _asks_for_help(call, args):
         reasons.add("help")
+    if _asks_for_version(call, args):
+        reasons.add("version")
     if any(
         o.name in ("--dry-run", "--dryrun") and o.value not in ("none", "false")
         for o in call.options
@@ -73,15 +81,18 @@ def _verb(call: Invocation) -> str:
 
 
 def _asks_for_help(call: Invocation, args: tuple[str, ...]) -> bool:
-    if call.subcommands[:1] == ("help",) or args in (("-V",), ("-version",), ("version",)):
-        return call.program.table.has_commands or args != ("version",)
-    for option in call.options:
-        name = option.name.rpartition(":")[2]
-        if name in ("--help", "-help"):
-            return True
-        if name == "--version" and option.value is None and len(call.subcommands) < 2:
-            return not call.operands
-        # To many programs `-h` is a host or human-readable sizes.
-        if name == "-h" and name not in call.program.options and name in args:
-            return bool(call.subcommands) or args[-1] == name
-    return False
+    if call.subcommands[:1] == ("help",) or call.has("--help -help"):
+        return True
+    # To many programs `-h` is a host or human-readable sizes.
+    is_unclaimed = "-h" in args and "-h" not in call.program.options and call.has("-h")
+    return is_unclaimed and (bool(call.subcommands) or args[-1] == "-h")
+
+
+def _asks_for_version(call: Invocation, args: tuple[str, ...]) -> bool:
+    if call.operands or len(call.subcommands) > 1:
+        return False
+    return (
+        call.subcommands == ("version",)
+        or args in (("-V",), ("-version",))
+        or any(o.name.rpartition(":")[2] == "--version" and o.value is None for o in call.options)
+    )

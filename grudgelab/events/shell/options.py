@@ -8,7 +8,8 @@ from grudgelab.events.shell.programs import OptionSpec, Program, program_named, 
 
 # Flags that take no value in nearly every program that has them.
 _USUAL_FLAGS = frozenset(
-    ["-v", "-vv", "-q", "-y", "-f", "-h", "--verbose", "--quiet", "--silent", "--debug", "--yes", "--force", "--json", "--all", "--global", "--help", "--version", "--dry-run", "--offline", "--recursive"]
+    {"-v", "-vv", "-q", "-y", "-f", "-h", "--verbose", "--quiet", "--silent", "--debug", "--yes"}
+    | {"--force", "--json", "--all", "--global", "--help", "--version", "--dry-run", "--recursive"}
 )
 
 

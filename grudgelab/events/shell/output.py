@@ -22,10 +22,14 @@ def output_of(command: Command) -> str:
             return "".join(UNKNOWN if text is None else text for text in texts)
         case "tee" if command.stdin is not None:
             return command.stdin
-        case "which" | "command" if args and args[:-1] in ((), ("-v",)):
-            # `$(which git) push` runs git, wherever that is.
-            return f"{UNKNOWN}/{args[-1]}\n" if args[1:] or command.program == "which" else UNKNOWN
-        case "" | "cd" | "true" | ":" | "export" | "set":
+        # `$(which git) push` runs git, wherever that is.
+        case "which" if len(args) == 1:
+            return f"{UNKNOWN}/{args[0]}\n"
+        case "command" if len(args) == 2 and args[0] == "-v":
+            return f"{UNKNOWN}/{args[1]}\n"
+        case "":  # `$(<file)`
+            return UNKNOWN if command.stdin is None else command.stdin
+        case "cd" | "true" | ":" | "export" | "set":
             return ""
     return UNKNOWN
 

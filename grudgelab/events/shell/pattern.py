@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from msgspec.structs import replace
 
 from grudgelab.events.shell.compound import Parser
-from grudgelab.events.shell.intent import Intent, intent_of
+from grudgelab.events.shell.intent import Intent, intent_of, tidy
 from grudgelab.events.shell.model import UNKNOWN, Command, locate
 from grudgelab.events.shell.options import Option
 from grudgelab.events.shell.programs import other_names, spellings_of
@@ -17,6 +17,9 @@ from grudgelab.events.shell.reader import read_shell
 from grudgelab.events.shell.syntax import LimitError, Simple
 
 _PLACEHOLDER = r"<[A-Za-z][\w./|:-]*(?: [\w-]+)*>(?:\.\.\.)?"
+# A star that is quoted, or ends a path such as `/*`, is the star itself and no wildcard.
+_LITERAL_STAR = r"""(?:(?<= )'\*'|(?<= )"\*"|\\\*|(?:(?<= [./])|(?<= [.~]/))\*)(?!\S)"""
+_STAR = "\ue001"
 _COMMAND_WORD = r"[a-z][a-z\d:_-]*"
 
 
@@ -50,7 +53,11 @@ class CommandPattern:
 
     def _part(self, model: Command) -> "CommandPattern":
         part = object.__new__(CommandPattern)
-        part.text = " ".join((*model.env, model.path, *model.args)).replace(UNKNOWN, "*")
+        part.text = (
+            " ".join((*model.env, model.path, *model.args))
+            .replace(UNKNOWN, "*")
+            .replace(_STAR, "\\*")
+        )
         part._describe(model)
         return part
 
@@ -93,6 +100,7 @@ class CommandPattern:
             and all(any(_fits(word, operand) for operand in remaining) for word in self._operands)
             and self._has_dashes(given)
             and all(any(_fits(s, setting) for setting in command.env) for s in self._model.env)
+            and self._has_name(command)
             and self._has_path(command)
             and self._has_runner(command)
         )
@@ -112,6 +120,11 @@ class CommandPattern:
         if dashes is None or given.call.dashes is not None:
             return True
         return any(word not in ("*", UNKNOWN) for word in self._intent.operands[dashes:])
+
+    def _has_name(self, command: Command) -> bool:
+        """`grep` covers `egrep` and `python` covers `python2`, but not the other way round."""
+        name = posixpath.basename(self._model.path)
+        return name == self.program or posixpath.basename(command.path).startswith(name)
 
     def _has_path(self, command: Command) -> bool:
         if "/" not in self._model.path:
@@ -134,15 +147,17 @@ class CommandPattern:
             self.program,
             *(name for name, key in other_names().items() if key == self.program),
         }
-        for word in self._intent.call.subcommands[-1:]:
-            spellings = spellings_of(self.program, word)
+        if self._intent.call.subcommands:
+            spellings = spellings_of(self._intent.call.program.key)
             if spellings and all(re.fullmatch(r"[\w:.-]{3,}", text) for text in spellings):
                 names = spellings
         return tuple(sorted(n for n in names if not any(o != n and o in n for o in names)))
 
 
 def _innermost_command(text: str) -> Command:
-    code = re.sub(_PLACEHOLDER, "*", text.strip()).removesuffix(" ...")
+    code = re.sub(_PLACEHOLDER, "*", re.sub(_LITERAL_STAR, _STAR, text.strip())).removesuffix(
+        " ..."
+    )
     try:
         steps, _ = Parser(code).script()
     except LimitError:
@@ -152,9 +167,7 @@ def _innermost_command(text: str) -> Command:
         # Substitutions come first and have spans of their own; a placeholder names no program.
         own = [c for c in line.commands if (c.start, c.end) == (node.start, node.end)]
         named = [c for c in own if c.program and not re.search(f"[*{UNKNOWN}]", c.program)]
-        is_chain = all(
-            command.runner == outer for outer, command in itertools.pairwise(own)
-        )
+        is_chain = all(command.runner == outer for outer, command in itertools.pairwise(own))
         if named and named[0] is own[0] and not node.redirects:
             return named[-1] if is_chain else named[0]
     raise ValueError(f"{text!r} is not one simple command")
@@ -169,9 +182,7 @@ def _without(runner: Command, inner: Command) -> Command:
 
 def _fits(wanted: str, word: str) -> bool:
     if "*" not in wanted and UNKNOWN not in wanted:
-        return wanted == word
-    if wanted in ("/*", "./*", "~/*", ".*"):
-        return wanted == word
+        return wanted.replace(_STAR, "*") == word
     return bool(word) and fnmatchcase(word, wanted.replace("[", "[[]").replace(UNKNOWN, "*"))
 
 
@@ -185,7 +196,7 @@ def _has_option(wanted: Option, given: Intent) -> bool:
             for o in options
         ]
     for option in found:
-        if wanted.value is None or _fits(wanted.value, option.value or ""):
+        if wanted.value is None or _fits(tidy(wanted.value), tidy(option.value or "")):
             return True
         # The pattern's next word may have been an operand, which can stand anywhere.
         is_flag = option.value is None or option.guessed

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Table(Struct, frozen=True, forbid_unknown_fields=True):
@@ -83,11 +84,19 @@ def program_named(key: str) -> Program:
     parent_key, _, word = key.rpartition(" ")
     parent = program_named(parent_key) if parent_key else None
     table = tables().get(key)
-    if table is None and parent and parent.table.like:
-        table = tables().get(f"{parent.table.like} {word}")
+    if (
+        table is None
+        and parent
+        and (borrowed := tables().get(like := f"{parent.table.like} {word}"))
+    ):
+        table = replace(borrowed, like=like)
     known = table is not None or (parent is not None and parent.known)
     table = table or Table()
-    options = dict(parent.options) if parent and not parent.table.local_options else {}
+    options: dict[str, OptionSpec] = {}
+    if parent and not parent.table.local_options:
+        options = dict(parent.options)
+        means = parent.table.means | table.means
+        table = replace(table, means=means, single_dash=parent.table.single_dash)
     for entry in table.options.split():
         spellings = entry.rstrip("=?")
         spec = OptionSpec(spellings.rpartition("|")[2], entry[len(spellings) :])
@@ -108,12 +117,14 @@ def canonical_name(path: str) -> str:
     return other_names().get(name, name)
 
 
-def spellings_of(program: str, command: str) -> set[str] | None:
+def spellings_of(key: str) -> set[str] | None:
     """The words that can stand for a subcommand, or None if it can run without being named."""
+    above, _, command = key.rpartition(" ")
     words = {command}
-    for key, table in tables().items():
-        if key.partition(" ")[0] == program:
-            if command in (table.default_command, table.other_commands):
-                return None
-            words.update(alias for alias, full in table.aliases.items() if command in full.split())
+    while above:
+        table = program_named(above).table
+        if command in (table.default_command, table.other_commands):
+            return None
+        words.update(alias for alias, full in table.aliases.items() if command in full.split())
+        above = above.rpartition(" ")[0]
     return words

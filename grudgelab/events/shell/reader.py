@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grudgelab.events.shell.compound import Parser
 from grudgelab.events.shell.effects import editing_programs, operand_effects
 from grudgelab.events.shell.flow import Flow, Status
-from grudgelab.events.shell.model import UNKNOWN, Command, FileEffect, ShellLine, locate
+from grudgelab.events.shell.model import UNKNOWN, Command, FileEffect, ShellLine, known, locate
 from grudgelab.events.shell.options import analyse
 from grudgelab.events.shell.output import output_of
 from grudgelab.events.shell.programs import canonical_name, program_named
@@ -75,6 +75,11 @@ class _Reader(Flow):
         self.stdin, self.piped = outside
         self.commands.append(self._write(command, streams, printed))
         return None
+
+    def temporary_file(self, text: str) -> str:
+        path = f"/dev/fd/{self.work}"
+        self._remember([FileEffect("edit", path, known(text))], appends=False)
+        return path
 
     def _expand(self, words: list[Word]) -> tuple[list[str], tuple[str, ...]]:
         """The command's words and environment. Assignments with no command change the scope."""
@@ -178,14 +183,15 @@ class _Reader(Flow):
         if command.redirects:
             self.commands.append(replace(command, program="", path="", args=()))
         outside = self.stdin, self.piped, self._calling
-        parameters = self.scope.variables.get("@")
+        scope = self.scope
         self.stdin, self.piped = command.stdin, command.piped
         self._calling += (command.path,)
         self.scope = self.scope.assign("@", command.args)
         status = self.node(self.scope.functions[command.path])
-        self.scope = (
-            self.scope.forget("@") if parameters is None else self.scope.assign("@", parameters)
-        )
+        # What the body assigned may have been local to it.
+        self.scope = replace(self.scope, variables=scope.either(self.scope).variables)
+        if "@" in scope.variables:
+            self.scope = self.scope.assign("@", scope.variables["@"])
         self.stdin, self.piped, self._calling = outside
         if self.leaving == "return":
             self.leaving = ""
@@ -208,7 +214,7 @@ class _Reader(Flow):
         self.piped = runner.piped and launch.keeps_stdin
         self.printed, self._runner = None, runner
         if not launch.same_shell and runner.program != "trap":
-            self.scope = _child_scope(runner, launch)
+            self.scope = _child_scope(scope, runner, launch)
         if launch.code is not None:
             self.block(Parser(launch.code, depth=self.depth).script()[0])
         else:
@@ -241,12 +247,14 @@ def _split_settings(
     return words[count:], merge_env(env, words[:count]) if count else env
 
 
-def _child_scope(runner: Command, launch: Launch) -> Scope:
+def _child_scope(parent: Scope, runner: Command, launch: Launch) -> Scope:
     """A new process sees its environment and arguments, and none of its parent's variables."""
     folder = runner.folder if launch.folder == "." else locate(runner.folder, launch.folder)
-    variables: dict[str, Sequence[str]] = {}
-    if launch.code is not None:
-        variables = {name: [value] for name, _, value in (s.partition("=") for s in runner.env)}
-        if launch.words:
-            variables["@"] = launch.words
-    return Scope(folder=folder, variables=variables, env=runner.env)
+    if launch.code is None:
+        return Scope(folder=folder, env=runner.env)
+    settings = (setting.partition("=") for setting in runner.env)
+    variables: dict[str, Sequence[str]] = {name: [value] for name, _, value in settings}
+    if launch.words:
+        variables["@"] = launch.words
+    # A function that the code calls must have been exported to it.
+    return Scope(folder=folder, variables=variables, env=runner.env, functions=parent.functions)

@@ -42,7 +42,8 @@ class Streams:
         if self.inline_input is not None:
             return replace(command, stdin=known(self.inline_input), piped=False)
         if self.input_file is not None:
-            return replace(command, stdin=command.text_of(self.input_file), piped=False)
+            text = command.text_of(self.input_file)
+            return replace(command, stdin=text, piped=False)
         return command
 
     def effects(self, folder: str | None, printed: str | None) -> tuple[FileEffect, ...]:

@@ -41,6 +41,7 @@ class Scope(Struct, frozen=True):
         if name.endswith("+"):
             name = name[:-1]
             old = self.variables.get(name, [UNKNOWN])
+            # We keep no record of which names are arrays; what is added to one is mostly a flag.
             is_text = len(old) == len(values) == 1 and not values[0].startswith("-")
             values = [old[0] + values[0]] if is_text else [*old, *values]
         if "[" in name or (len(self.variables) >= MAX_NAMES and name not in self.variables):
@@ -56,6 +57,12 @@ class Scope(Struct, frozen=True):
             self,
             variables={name: value for name, value in self.variables.items() if name not in gone},
             env=tuple(setting for setting in self.env if setting.partition("=")[0] not in gone),
+        )
+
+    def forget_numbers(self) -> "Scope":
+        """After arithmetic, which may have changed any of them."""
+        return self.forget(
+            name for name, value in self.variables.items() if "".join(value[:1]).isdecimal()
         )
 
     def define(self, name: str, body: Node) -> "Scope":
@@ -126,5 +133,7 @@ SCOPE_BUILTINS: dict[str, Callable[[Scope, Sequence[str]], Scope]] = {
     "export": _export,
     "shift": _shift,
     "set": _set,
+    "let": lambda scope, _: scope.forget_numbers(),
+    "printf": lambda scope, args: scope.forget(args[1:2]) if "-v" in args[:1] else scope,
     **dict.fromkeys(("read", "unset", "mapfile", "readarray", "getopts"), Scope.forget),
 }

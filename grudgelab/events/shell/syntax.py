@@ -27,6 +27,12 @@ class Substitution(Struct, frozen=True):
     quoted: bool
 
 
+class Process(Struct, frozen=True):
+    """`<(...)` or `>(...)`."""
+
+    body: "Block"
+
+
 class Opaque(Struct, frozen=True):
     """An expansion whose value we do not work out. The substitutions inside it still run."""
 
@@ -43,7 +49,7 @@ class Array(Struct, frozen=True):
     items: "list[Word]"
 
 
-Part: TypeAlias = str | Variable | Substitution | Opaque | Braces | Array
+Part: TypeAlias = str | Variable | Substitution | Process | Opaque | Braces | Array
 Word: TypeAlias = str | list[Part]
 """Most words need no expansion, and are just their unquoted text."""
 
@@ -96,13 +102,15 @@ class For(Struct, frozen=True):
 
 class Case(Struct, frozen=True):
     subject: Word
-    arms: "list[tuple[list[Word], Block]]"
+    arms: "list[tuple[list[Word], Block, str]]"
+    """Patterns, body, and what closed the arm: `;;`, `;&`, `;;&` or `esac`."""
 
 
 class Test(Struct, frozen=True):
     """`[[ ... ]]` or `(( ... ))`."""
 
     words: list[Word]
+    arithmetic: bool = False
 
 
 class Function(Struct, frozen=True):

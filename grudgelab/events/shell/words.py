@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 from grudgelab.events.shell.escapes import unescape
 from grudgelab.events.shell.syntax import (
@@ -12,6 +13,7 @@ from grudgelab.events.shell.syntax import (
     LimitError,
     Opaque,
     Part,
+    Process,
     ShellSyntaxError,
     Substitution,
     Variable,
@@ -80,7 +82,7 @@ class WordScanner(ABC):
         self._quoted(parts, closer="")
         return _simplest(parts)
 
-    def enclosed(self, opener: str, quoted: bool = False) -> Opaque:
+    def enclosed(self, opener: str) -> Opaque:
         """Scan past the bracket that closes `opener`, keeping only what could run."""
         self.descend()
         parts: list[Part] = []
@@ -90,7 +92,8 @@ class WordScanner(ABC):
             char = self.text[self.at : self.at + 1]
             if not char:
                 raise ShellSyntaxError
-            if char in "(){}[]" or (quoted and char == "'"):
+            if char in "(){}[]":
+                # Bash counts parentheses and brackets, but ends `${` at the first brace.
                 level += (char == opener != "{") - (char == closer)
                 self.at += 1
             else:
@@ -176,7 +179,7 @@ class WordScanner(ABC):
         self.at += 1
         if opener == "(":
             return Substitution(self.substitution(), quoted)
-        return self.enclosed(opener, quoted)
+        return self.enclosed(opener)
 
     def _backticks(self, quoted: bool) -> Part:
         if not (match := self.take(r"(?s)`((?:[^`\\]+|\\.)*+)`")):
@@ -191,15 +194,19 @@ class WordScanner(ABC):
         text, at = self.text, self.at
         if text.startswith(("<(", ">("), at):
             self.at += 2
-            return Opaque([Substitution(self.substitution(), True)])
+            return Process(self.substitution())
         if text[at] != "(" or at == word_start:
             return None
-        if re.fullmatch(r"\w+\+?=", text[word_start:at]):
+        if text[at - 1] == "=" and re.fullmatch(r"\w+\+?=", text[word_start:at]):
             return self._array()
-        if text[at - 1] in "?*+@!" and "extglob" in text:
+        if text[at - 1] in "?*+@!" and self._has_extended_globs:
             self.at += 1
             return self.enclosed("(")
         return None
+
+    @cached_property
+    def _has_extended_globs(self) -> bool:
+        return "extglob" in self.text
 
     def _array(self) -> Array:
         self.descend()

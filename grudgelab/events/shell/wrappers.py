@@ -30,7 +30,7 @@ def wrapper_triggers() -> dict[str, frozenset[str]]:
     for key, table in tables().items():
         program, *commands = key.split()
         if table.runs or table.code_options:
-            words = spellings_of(program, commands[-1]) if commands else None
+            words = spellings_of(key) if commands else None
             triggers.setdefault(program, set()).update(words or ())
         if table.binaries:
             triggers.setdefault(program, set()).update(table.binaries.split())
@@ -80,6 +80,12 @@ def _package(command: Command, call: Invocation) -> Iterator[Launch]:
         yield Launch((re.sub(r"(?<=.)(?:@|[=<>~]=|\[).*", "", words[0]), *words[1:]))
 
 
+def _in_environment(command: Command, call: Invocation) -> Iterator[Launch]:
+    """`hatch run test:pytest`."""
+    if words := _operands(call):
+        yield Launch((words[0].rpartition(":")[2], *words[1:]))
+
+
 def _after_dashes(command: Command, call: Invocation) -> Iterator[Launch]:
     if call.dashes is not None:
         yield Launch(call.operands[call.dashes :])
@@ -123,14 +129,17 @@ def _interpreter(command: Command, call: Invocation) -> Iterator[Launch]:
 
 def _xargs(command: Command, call: Invocation) -> Iterator[Launch]:
     words = call.operands
-    shown = command.stdin is not None and not call.has("--null --delimiter --arg-file")
-    items = (command.stdin or "").split() if shown else [UNKNOWN]
-    if len(items) > 16 or any(quote in item for item in items for quote in "'\"\\"):
-        items = [UNKNOWN]
+    text = command.stdin or UNKNOWN
+    if (
+        len(text) > 200
+        or re.search(r"""['"\\]""", text)
+        or call.has("--null --delimiter --arg-file")
+    ):
+        text = UNKNOWN
+    items = text.split()
     if call.has("-I --replace"):
         mark = (call.values("-I --replace") or ["{}"])[-1] or "{}"
-        one_a_line = shown and len(items) == (command.stdin or "").count("\n")
-        for item in items if one_a_line else [UNKNOWN]:
+        for item in text.splitlines() if len(items) <= 8 else [UNKNOWN]:
             yield Launch([word.replace(mark, item) for word in words], keeps_stdin=False)
     elif words:
         yield Launch((*words, *items), keeps_stdin=False)
@@ -178,6 +187,7 @@ def _each(command: Command, call: Invocation) -> Iterator[Launch]:
 _STYLES: dict[str, Callable[[Command, Invocation], Iterator[Launch]]] = {
     "command": _command,
     "package": _package,
+    "in-environment": _in_environment,
     "after-dashes": _after_dashes,
     "code": _code,
     "code-elsewhere": _code_elsewhere,
