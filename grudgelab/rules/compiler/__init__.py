@@ -1,0 +1,14 @@
+"""Compiles the prose of an instruction file to predicates, and abstains when it is unsure.
+
+blocks      markdown as headings, bullets, rows and fences
+tokens      words and code spans, tagged from the lexicon in data/*.toml
+clauses     mood, body and linked parts; `context` and `sentences` fill in what is left unsaid
+deeds       verb, objects and places, with every word accounted for
+meaning     one clause as checks, through `bans`, `choices`, `duties` and `formats`
+reading     a block's checks together, with their remedies and exceptions
+document    the rules of a whole file
+"""
+
+from grudgelab.rules.compiler.document import compile_rules
+
+__all__ = ["compile_rules"]

@@ -1,0 +1,150 @@
+"""Stage 1: a markdown file as headings, paragraphs, bullets, table rows and commented commands."""
+
+import re
+from enum import Enum, auto
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from msgspec import Struct
+
+# Inline markup is left to the tokeniser, which needs each word's place in the source.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+_FRONT_MATTER = re.compile(
+    r"---[ \t]*\n(?:[\w#][^\n]*\n(?:[^\n]*\n)*?)??(?:---|\.\.\.)[ \t]*$", re.M
+)
+_COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.M | re.S)
+_NO_PROSE = re.compile(r"^[ \t]*(?:</?[A-Za-z][^<>\n]*>|@\S+)[ \t]*$", re.M)
+_BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?=[ \t])", re.M)
+_CHECKBOX = re.compile(r"^\[[ xX]\] ")
+_SHELLS = {"", "bash", "sh", "shell", "zsh", "console"}
+
+
+class Shape(Enum):
+    HEADING = auto()
+    PARAGRAPH = auto()
+    BULLET = auto()
+    ROW = auto()
+    COMMAND = auto()
+
+
+class Command(Struct, frozen=True):
+    """One line of a shell fence."""
+
+    text: str
+    comment: str
+    line: int
+
+
+class Block(Struct, eq=False):
+    shape: Shape
+    source: str
+    line: int
+    level: int = 0
+    """Of a heading."""
+    parent: "Block | None" = None
+    """The bullet that a bullet is nested in, or the paragraph that introduces its list."""
+    introduces: bool = False
+    commands: tuple[Command, ...] = ()
+    """From the fence right below."""
+    cells: tuple[tuple[str, str], ...] = ()
+    """Of a table row: each column's header and text."""
+
+
+def read_blocks(text: str) -> list[Block]:
+    reader = _Reader()
+    for token in _MARKDOWN.parse(_prose_only(text)):
+        reader.take(token)
+    return reader.blocks
+
+
+def _prose_only(text: str) -> str:
+    """Blank what is no rule, keeping line numbers."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if front := _FRONT_MATTER.match(text):
+        text = _blank(front) + text[front.end() :]
+    return _BULLET.sub(r"\1-", _NO_PROSE.sub("", _COMMENT.sub(_blank, text)))
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self._parents: list[Block | None] = []
+        """One for each open list."""
+        self._adjacent: Block | None = None
+        """The text that a list or a fence would belong to if it began now."""
+        self._opener = Token("", "", 0)
+        self._headers: list[str] = []
+        self._cells: list[str] = []
+
+    def take(self, token: Token) -> None:
+        line = token.map[0] + 1 if token.map else 0
+        match token.type:
+            case "bullet_list_open" | "ordered_list_open":
+                self._parents.append(self._adjacent)
+                if self._adjacent:
+                    self._adjacent.introduces = True
+            case "bullet_list_close" | "ordered_list_close":
+                self._parents.pop()
+                self._adjacent = None
+            case "heading_open" | "table_open" | "list_item_open" | "hr":
+                self._opener, self._adjacent = token, None
+            case "tr_open":
+                self._opener, self._cells = token, []
+            case "tr_close":
+                self._take_row()
+            case "table_close":
+                self._headers = []
+            case "fence":
+                self._take_fence(token, line)
+            case "inline":
+                self._take_text(" ".join(token.content.split()), line)
+
+    def _take_text(self, source: str, line: int) -> None:
+        if self._opener.type == "tr_open":
+            self._cells.append(source)
+            return
+        if self._opener.type == "heading_open":
+            block = Block(Shape.HEADING, source, line, level=int(self._opener.tag[1]))
+        elif self._parents:
+            block = Block(Shape.BULLET, _CHECKBOX.sub("", source), line, parent=self._parents[-1])
+        else:
+            block = Block(Shape.PARAGRAPH, source, line)
+        self.blocks.append(block)
+        self._opener, self._adjacent = Token("", "", 0), block
+
+    def _take_row(self) -> None:
+        if not self._headers:
+            self._headers = self._cells
+        elif self._opener.map:
+            cells = tuple(zip(self._headers, self._cells, strict=False))
+            source = " | ".join(filter(None, self._cells))
+            self.blocks.append(Block(Shape.ROW, source, self._opener.map[0] + 1, cells=cells))
+        self._opener = Token("", "", 0)
+
+    def _take_fence(self, fence: Token, line: int) -> None:
+        owner, self._adjacent = self._adjacent, None
+        if fence.info.strip().lower() not in _SHELLS:
+            return
+        commands = _commands(fence.content, line + 1)
+        if owner:
+            owner.commands = commands
+        self.blocks += [
+            Block(Shape.COMMAND, command.comment, command.line, commands=(command,))
+            for command in commands
+            if command.comment
+        ]
+
+
+def _commands(script: str, first_line: int) -> tuple[Command, ...]:
+    commands, above = [], ""
+    for number, line in enumerate(script.split("\n"), first_line):
+        code, _, comment = f" {line}".partition(" #")
+        if code.strip():
+            text = " ".join(code.split()).removeprefix("$ ")
+            commands.append(Command(text, " ".join(f"{above} {comment}".split()), number))
+        above = "" if code.strip() else comment
+    return tuple(commands)

@@ -1,0 +1,229 @@
+"""Stage 3: tokens as sentences, and sentences as clauses with a mood, a body and linked parts."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from msgspec import Struct, structs
+
+from grudgelab.rules.compiler.tokens import Token, Tokens
+
+BANS = ("ban", "no")
+
+
+class UnclearError(Exception):
+    """No safe check exists for a clause. The message says why."""
+
+
+class Link(Struct, frozen=True):
+    kind: str
+    tokens: Tokens
+    fronted: bool = False
+    """It stands before the clause, or in a lead-in, and so may cover several clauses."""
+
+
+class Clause(Struct, frozen=True):
+    """ "Never | run `x` | unless asked" has a mood, a body and one link."""
+
+    tokens: Tokens
+    opener: str
+    """What set it off from the clause before: start, colon, break, join or bracket."""
+    mood: str | None = None
+    subject: Tokens = ()
+    body: Tokens = ()
+    links: tuple[Link, ...] = ()
+
+    def linked(self, *kinds: str) -> list[Link]:
+        return [link for link in self.links if link.kind in kinds]
+
+
+def is_filler(token: Token) -> bool:
+    return "filler" in token.roles
+
+
+def meaningful(tokens: Tokens) -> list[Token]:
+    return [token for token in tokens if not is_filler(token) and not token["join"]]
+
+
+def split_sentences(tokens: Tokens) -> Iterator[Tokens]:
+    start = depth = 0
+    for index, token in enumerate(tokens):
+        depth = max(0, depth + (token["mark"] == "open") - (token["mark"] == "close"))
+        if depth:
+            continue
+        if token["mark"] == "stop":
+            if index > start:
+                yield tokens[start:index]
+            start = index + 1
+        elif index > start and _lacks_full_stop(
+            tokens[index - 1], token, tokens[index + 1 : index + 2]
+        ):
+            yield tokens[start:index]
+            start = index
+    if start < len(tokens):
+        yield tokens[start:]
+
+
+def _lacks_full_stop(previous: Token, token: Token, following: Tokens) -> bool:
+    """Rules on lines of their own often have no full stop, but do have a capital letter."""
+    return (
+        (bool(token["mood"]) or token["verb"] in ("use", "run"))
+        and token.text[0].isupper()
+        and token.text[1:].islower()
+        and not previous.roles.keys() & {"mark", "join", "link", "mood", "filler"}
+        and any(after["literal"] or after.text.islower() for after in following)
+    )
+
+
+def read_clauses(sentence: Tokens) -> list[Clause]:
+    tokens, brackets = _lift_brackets(sentence)
+    clauses = [_parse(part, opener) for opener, part in _split(tokens)]
+    for bracket in brackets:
+        clauses += [_parse(part, "bracket") for _, part in _split(bracket)]
+    return clauses
+
+
+def _lift_brackets(sentence: Tokens) -> tuple[list[Token], list[Tokens]]:
+    """Brackets hold a qualifier, which stays; names for the last word; or a remark, set aside."""
+    outside: list[Token] = []
+    remarks: list[Tokens] = []
+    inside: list[Token] = []
+    depth = 0
+    for token in [*sentence, Token(")", 0, {"mark": "close"})]:
+        if token["mark"] not in ("open", "close"):
+            (inside if depth else outside).append(token)
+            continue
+        depth = max(0, depth + (1 if token["mark"] == "open" else -1))
+        if depth or not inside:
+            continue
+        if outside and all(each["literal"] or each["aside"] for each in meaningful(inside)):
+            names = tuple(each for each in inside if each["literal"])
+            outside[-1] = structs.replace(outside[-1], gloss=names)
+        elif _qualifies(inside):
+            outside += inside
+        else:
+            remarks.append(inside)
+        inside = []
+    return outside, remarks
+
+
+def _qualifies(tokens: Tokens) -> bool:
+    first = tokens[0]
+    return bool(
+        first["link"] or first["preposition"] or "only" in (first["mood"], tokens[-1]["mood"])
+    )
+
+
+def _split(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
+    """Cut at punctuation and where a new instruction starts. Reasons are dropped."""
+    part: list[Token] = []
+    opener, skipping = "start", False
+    for index, token in enumerate(tokens):
+        rest = tokens[index + 1 :]
+        if token["mark"] and part and rest and _continues(token, rest):
+            continue
+        if token["mark"] or (token["join"] and _starts_clause(part, token, rest)):
+            if part:
+                yield opener, part
+            part, opener, skipping = [], token["mark"] or "join", False
+        elif _starts_reason(token, part):
+            skipping = True
+        elif not skipping or token["link"] in ("unless", "except"):
+            part.append(token)
+            skipping = False
+    if part:
+        yield opener, part
+
+
+def _continues(mark: Token, rest: Tokens) -> bool:
+    """ "Never push - unless asked" is one clause."""
+    if rest[0]["link"] in ("unless", "except", "rather", "without"):
+        return True
+    alone = not any(token["join"] or token["mood"] or token["verb"] for token in rest)
+    return mark["mark"] == "break" and alone and _qualifies(rest)
+
+
+def _starts_reason(token: Token, part: Tokens) -> bool:
+    after_comma = bool(part) and part[-1]["join"] == "comma"
+    return token["aside"] == "reason" or (after_comma and bool(token["pronoun"]))
+
+
+def _starts_clause(part: Tokens, join: Token, rest: Tokens) -> bool:
+    words = meaningful(rest)
+    if not words or not part or _is_only_fronted(part):
+        return False
+    first = words[0]
+    if first["mood"] or first["manner"] == "instead" or join["join"] == "but":
+        return first["link"] is None
+    if join["join"] != "comma" or not any(token["mood"] in BANS for token in part):
+        return False
+    # After a ban, ", use X" is the remedy, but ", push or merge" goes on with the list.
+    listed = any(a["join"] in ("or", "and") and _is_verb(b) for a, b in pairwise(rest))
+    return _is_verb(first) and not first["literal"] and not first["channel"] and not listed
+
+
+def _is_verb(token: Token) -> bool:
+    return bool(token["verb"] or token["act"] or token["imperative"])
+
+
+def _is_only_fronted(part: Tokens) -> bool:
+    return bool(part[0]["link"] or part[0]["preposition"]) and _end_of_fronted(part) == len(part)
+
+
+def _end_of_fronted(tokens: Tokens) -> int:
+    """Where "Before committing or pushing," gives way to the instruction."""
+    for index, (previous, token) in enumerate(pairwise(tokens), 1):
+        after_comma = previous["join"] == "comma"
+        listed = token["join"] or token["link"] or token.text.endswith("ing")
+        if token["mood"] or (after_comma and not listed):
+            return index
+        if token.text.lower() == "run" and meaningful(tokens[1:index]):
+            return index
+    return len(tokens)
+
+
+def _parse(tokens: Tokens, opener: str) -> Clause:
+    links: list[Link] = []
+    rest = tokens
+    while rest and (rest[0]["link"] or rest[0]["preposition"]):
+        end = _end_of_fronted(rest)
+        lead, fronted = _cut_links(rest[:end])
+        links += [Link("place", lead, fronted=True)] if lead else []
+        links += [structs.replace(link, fronted=True) for link in fronted]
+        rest = rest[end:]
+    main, trailing = _cut_links(rest)
+    mood, subject, body = _find_mood(main)
+    return Clause(tokens, opener, mood, subject, body, (*links, *trailing))
+
+
+def _cut_links(tokens: Tokens) -> tuple[Tokens, list[Link]]:
+    cuts = [index for index, token in enumerate(tokens) if token["link"]]
+    links = [
+        Link(tokens[start].roles["link"], tokens[start + 1 : end])
+        for start, end in pairwise([*cuts, len(tokens)])
+    ]
+    return tokens[: cuts[0]] if cuts else tokens, links
+
+
+def _find_mood(tokens: Tokens) -> tuple[str | None, Tokens, Tokens]:
+    """The mood, what stands before it and what follows, with a passive turned active."""
+    marked = [i for i, token in enumerate(tokens) if token["mood"] or token["verdict"]]
+    if not marked:
+        return None, (), tokens
+    moods = [tokens[i]["mood"] or tokens[i].roles["verdict"] for i in marked]
+    subject = tokens[: marked[0]]
+    body = [token for i, token in enumerate(tokens) if i > marked[0] and i not in marked]
+    # "Must never" and "always prefer" mean their second word; other pairs are left unread.
+    telling = set(moods) - {"must"} or {"must"}
+    if len(telling) > 1 or (marked[-1] - marked[0] > len(marked) and telling != {"only"}):
+        return moods[0], subject, tokens[marked[0] + 1 :]
+    (mood,) = telling
+    if tokens[marked[0]]["verdict"] or mood == "only":
+        return mood, (), [*subject, *body]
+    if not meaningful(subject):
+        return mood, (), body
+    if not meaningful(body) and tokens[marked[0]].text.isupper():
+        return mood, (), subject
+    if len(body) > 1 and body[0]["manner"] == "be" and body[1]["verb"]:
+        verb = structs.replace(body[1], text="be " + body[1].text)
+        return mood, (), [verb, *subject, *body[2:]]
+    return mood, subject, body

@@ -1,0 +1,81 @@
+"""Deeds that run something, as actions."""
+
+import re
+
+from grudgelab.predicates.syntax import Action, Actions, Condition, Name, Operator, Regex, Verb
+from grudgelab.rules.compiler.deeds import Deed, Thing, unread
+from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.literals import command_pattern, sort_of, starts_with
+
+_PUSH_OF_CURRENT_BRANCH = Regex(r"\bgit push(?: +-\S+)*(?: +origin(?: +HEAD)?)? *(?:$|[;&|]|\d?>)")
+
+
+def run(*commands: str, where: Condition | None = None) -> Action:
+    return Action(Verb.RUN, commands, conditions=(where,) if where else ())
+
+
+def commands_of(thing: Thing, verb: str | None = None) -> tuple[str, ...]:
+    """The command patterns that an English act or a literal command stands for."""
+    if act := thing.token["act"]:
+        return tools().act[act].commands
+    if not thing.token["literal"] or sort_of(thing, verb) != "command":
+        raise unread([thing.token])
+    pattern = command_pattern(thing.token.text)
+    program, space, rest = pattern.partition(" ")
+    return pattern, *(twin + space + rest for twin in tools().twins.get(program, ()))
+
+
+def command_actions(thing: Thing, deed: Deed) -> Actions:
+    commands = commands_of(thing, deed.verb)
+    if glossed := [name for name in thing.token.gloss if thing.token["act"]]:
+        commands = tuple(each for name in glossed for each in commands_of(Thing(name)))
+    places = [place for place in deed.places if place.noun != "purpose"]
+    if not places:
+        act = tools().act.get(thing.token["act"] or "")
+        return (Action(Verb.RUN, commands, act.exceptions if act else ()),)
+    if all(place.preposition == "with" and sort_of(place, None) == "flag" for place in places):
+        return (run(*(f"{each} {place.token.text}" for each in commands for place in places)),)
+    if all(_is_branch(place) for place in places):
+        return _on_branches(commands, places)
+    raise unread([place.token for place in places])
+
+
+def flag_actions(flag: Thing, deed: Deed) -> Actions:
+    owners = [each for place in deed.places for each in commands_of(place)]
+    owners = owners or list(tools().flag_owners.get(flag.token.text, ()))
+    if not owners:
+        raise unread([flag.token])
+    return (run(*(f"{owner} {flag.token.text}" for owner in owners)),)
+
+
+def activity_actions(thing: Thing, deed: Deed) -> Actions:
+    if deed.verb != "run" or deed.places or thing.token.gloss:
+        raise unread([thing.token])
+    return (Action(Verb.RUN, (Name(thing.token.roles["activity"]),)),)
+
+
+def tool_actions(thing: Thing, deed: Deed) -> Actions:
+    if any(place.noun != "purpose" for place in deed.places) or deed.verb not in (None, "use"):
+        raise unread([thing.token])
+    return (Action(Verb.CALL, (thing.token.text,)),)
+
+
+def _is_branch(place: Thing) -> bool:
+    named = place.token["branch"] or place.token.text in tools().branch or place.noun == "branch"
+    return bool(named) and place.preposition in ("on", "to", "in")
+
+
+def _on_branches(commands: tuple[str, ...], places: list[Thing]) -> Actions:
+    branches = [place.token["branch"] or place.token.text for place in places]
+    named = "|".join(map(re.escape, branches))
+    current = Condition("branch", Operator.HAS, (Regex(f"^(?:{named})$"),))
+    if all(starts_with(command, "git push") for command in commands):
+        refs = [ref for branch in branches for ref in (branch, f"HEAD:{branch}")]
+        unnamed = Condition("command", Operator.HAS, (_PUSH_OF_CURRENT_BRANCH,))
+        return (
+            run(*(f"{command} * {ref}" for command in commands for ref in refs)),
+            Action(Verb.RUN, commands, conditions=(current, unnamed)),
+        )
+    if all(starts_with(command, "git commit") for command in commands):
+        return (run(*commands, where=current),)
+    raise unread([place.token for place in places])

@@ -1,0 +1,143 @@
+"""Stage 4: a clause's body as deeds: who does what to which things, and where.
+
+Every word must find a job here. One that does not may be a qualifier, so the clause is unclear.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from msgspec import Struct, field, structs
+
+from grudgelab.rules.compiler.clauses import UnclearError, is_filler, meaningful
+from grudgelab.rules.compiler.tokens import Token, Tokens, spell
+
+_THINGS = {"literal", "act", "activity", "files", "text", "construct", "channel", "branch"}
+
+
+class Thing(Struct, frozen=True):
+    token: Token
+    noun: str | None = None
+    """What a noun beside it calls it: path, code, module, text, command, flag, branch or tool."""
+    preposition: str | None = None
+
+
+class Deed(Struct):
+    verb: str | None = None
+    objects: list[Thing] = field(default_factory=list)
+    places: list[Thing] = field(default_factory=list)
+    manner: set[str] = field(default_factory=set)
+
+
+def unread(tokens: Tokens) -> UnclearError:
+    words = spell(tokens)
+    return UnclearError(f'cannot check "{words if len(words) <= 60 else words[:57] + "..."}"')
+
+
+def read_deeds(tokens: Tokens, *, partial: bool = False) -> list[Deed]:
+    """With `partial`, an unknown item of an "or" list is left out: the rest of a ban still holds."""
+    deeds: list[Deed] = []
+    for join, item in _items(tokens):
+        try:
+            _add_item(deeds, item)
+        except UnclearError:
+            if not (partial and join in ("or", "comma") and _is_plain_name(item)):
+                raise
+    # In "edit or delete `x` on main", the verbs share the object and the objects share the place.
+    for later, earlier in zip(deeds[:0:-1], deeds[-2::-1], strict=True):
+        earlier.objects = earlier.objects or later.objects
+        earlier.places = earlier.places or later.places
+        earlier.manner |= later.manner
+    return deeds
+
+
+def _items(tokens: Tokens) -> Iterator[tuple[str | None, Tokens]]:
+    join = None
+    for is_join, group in groupby(tokens, lambda token: bool(token["join"])):
+        run = list(group)
+        if is_join:
+            join = run[-1]["join"]
+        elif meaningful(run) or any(token.gloss for token in run):
+            yield join, run
+
+
+def _is_plain_name(item: Tokens) -> bool:
+    """A few words with nothing that could qualify the items before them."""
+    qualifying = {"preposition", "literal", "manner", "narrowing", "soft", "mood", "consent"}
+    return len(item) <= 3 and not any(
+        token.roles.keys() & qualifying or token.text.endswith("ly") for token in item
+    )
+
+
+def _add_item(deeds: list[Deed], item: Tokens) -> None:
+    manner = {token.roles["manner"] for token in item if token["manner"]}
+    words = [token for token in item if not _is_silent(token)]
+    last = deeds[-1] if deeds else Deed()
+    verb = _verb(words, last)
+    things = list(_things(words[1:] if verb else words, last.places[-1:] if not verb else []))
+    starts_anew = bool(things) and things[0].token["act"] and not things[0].preposition
+    if verb or not deeds or (starts_anew and last.verb not in ("run", "use")):
+        last = Deed(verb)
+        deeds.append(last)
+    last.manner |= manner
+    for thing in things:
+        (last.places if thing.preposition else last.objects).append(thing)
+
+
+def _is_silent(token: Token) -> bool:
+    if token.gloss:
+        return False
+    return is_filler(token) or bool(token["manner"] and token["manner"] != "exclusive")
+
+
+def _verb(words: Tokens, last: Deed) -> str | None:
+    """ "Commit `.env`" and "cat `x`" start with a verb; "commit to main" and "sed or cat" do not."""
+    if not words or not words[0]["verb"]:
+        return None
+    first, has_object = words[0], len(words) > 1 and not words[1]["preposition"]
+    is_thing = first["act"] or first["literal"] or first["channel"]
+    if (is_thing and not has_object) or (first["channel"] and last.places):
+        return None
+    return first["verb"]
+
+
+def _things(words: Tokens, last_place: list[Thing]) -> Iterator[Thing]:
+    preposition = last_place[0].preposition if last_place else None
+    group: list[Token] = []
+    for token in words:
+        if token["preposition"] or token["manner"] == "exclusive":
+            yield from _name(group, preposition)
+            preposition, group = token["preposition"] or "for", []
+        else:
+            group.append(token)
+    yield from _name(group, preposition)
+
+
+def _name(group: Tokens, preposition: str | None) -> Iterator[Thing]:
+    """The one thing that a run of words such as "`console.log` statements" names."""
+    if not group:
+        return
+    if preposition in ("for", "to") and all(token["purpose"] for token in group):
+        yield Thing(group[0], "purpose", preposition)
+        return
+    things = [token for token in group if token["literal"]] or [
+        token for token in group if token.roles.keys() & _THINGS
+    ]
+    nouns = [_noun(token) for token in group if token not in things[:1]]
+    if things and all(nouns):
+        yield Thing(things[0], nouns[-1] if nouns else None, preposition)
+    elif len(things) == 2 == len(group) and things[1]["literal"] == "quote":
+        yield Thing(things[0], None, preposition)
+    elif group[-1].gloss and not things and group[-1]["noun"] == "path":
+        yield from (Thing(name, "path", preposition) for name in group[-1].gloss)
+    elif things or not all(nouns) or preposition:
+        raise unread(group)
+    elif nouns != ["command"] and set(nouns) != {"path"}:
+        raise unread(group)
+
+
+def _noun(token: Token) -> str | None:
+    return "code" if token["channel"] in ("comments", "code") else token["noun"]
+
+
+def with_verb(deed: Deed, verb: str | None) -> Deed:
+    return structs.replace(deed, verb=deed.verb or verb)

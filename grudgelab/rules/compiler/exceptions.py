@@ -1,0 +1,89 @@
+"""The exceptions to a ban that the language can state: consent, an escape hatch, exempt names."""
+
+import re
+from pathlib import PurePosixPath
+
+from msgspec import structs
+
+from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Term, Verb
+from grudgelab.rules.compiler.clauses import meaningful
+from grudgelab.rules.compiler.commands import commands_of
+from grudgelab.rules.compiler.deeds import read_deeds, unread
+from grudgelab.rules.compiler.files import globs_of
+from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.literals import starts_with
+from grudgelab.rules.compiler.tokens import Tokens
+
+_ASSIGNMENT = re.compile(r"[A-Z][A-Z0-9_]*=\w+")
+
+
+def is_consent(tokens: Tokens) -> bool:
+    """ "The user explicitly asks you to", "permission", "asked to commit"."""
+    words = meaningful(tokens)
+    asked = any(token["consent"] == "asked" or token["mood"] == "ask" for token in words)
+    return asked and all(
+        token["consent"] or token["mood"] == "ask" or token["act"] for token in words
+    )
+
+
+def unless_asked(ban: Never) -> Never:
+    words = [word for action in ban.banned for word in _requests(action)]
+    return structs.replace(ban, asked=tuple(dict.fromkeys(words)))
+
+
+def _requests(action: Action) -> list[Term]:
+    """What a user would say to ask for it. Too many words only forgive; too few would accuse."""
+    if action.verb is Verb.RUN:
+        return [word for target in action.targets for word in _command_requests(target)]
+    names = [term for each in action.conditions for term in each.values] or action.targets
+    words = [_key_word(name) for name in names]
+    if not all(words):
+        raise unread([]) from None
+    return list(words)
+
+
+def _key_word(term: Term) -> str:
+    if isinstance(term, Name):
+        return term.word.replace("_", " ")
+    if not isinstance(term, str):
+        return ""
+    name = PurePosixPath(term.rstrip("/*")).name.strip("*.")
+    return "" if "{" in name else name.partition(".")[0]
+
+
+def _command_requests(command: Term) -> list[Term]:
+    if not isinstance(command, str):
+        return [_key_word(command), _key_word(command).removesuffix("s").removesuffix("er")]
+    acts = [
+        (len(known), act.request)
+        for act in tools().act.values()
+        for known in act.commands
+        if act.request and starts_with(command, known)
+    ]
+    if acts:
+        return [Name(max(acts, key=lambda match: match[0])[1])]
+    words = [word.strip("-./") for word in command.split() if re.search(r"\w\w", word)]
+    telling = [word for word in words[1:] if word not in ("run", "create") and "<" not in word]
+    return [*(telling or words)] or [command]
+
+
+def escape_hatch(tokens: Tokens) -> Condition | None:
+    for token in tokens:
+        if token["literal"] and (found := _ASSIGNMENT.match(token.text)):
+            return Condition("command", Operator.HAS, (found[0],))
+    return None
+
+
+def exempting(ban: Never, tokens: Tokens) -> Never:
+    """ "Except `git stash list`", "except in tests"."""
+    things = [thing for deed in read_deeds(tokens) for thing in (*deed.objects, *deed.places)]
+    if not things:
+        raise unread(tokens)
+    actions = []
+    for action in ban.banned:
+        if action.verb in (Verb.SAY, Verb.CALL):
+            raise unread(tokens)
+        names = commands_of if action.verb is Verb.RUN else globs_of
+        exempt = [name for thing in things for name in names(thing)]
+        actions.append(structs.replace(action, exceptions=(*action.exceptions, *exempt)))
+    return structs.replace(ban, banned=tuple(actions))

@@ -1,0 +1,114 @@
+"""The data files, loaded once into typed tables."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+DATA = Path(__file__).parent / "data"
+
+
+class Act(Struct, frozen=True):
+    words: str
+    commands: tuple[str, ...]
+    exceptions: tuple[str, ...] = field(default=(), name="except")
+    request: str | None = None
+
+
+class Text(Struct, frozen=True):
+    words: str
+    name: str | None = None
+    literal: str | None = None
+    regex: str = ""
+    home: str | None = None
+
+
+class Tools(Struct, frozen=True):
+    programs: frozenset[str]
+    subcommands: frozenset[str]
+    runners: tuple[str, ...]
+    wrapped: frozenset[str]
+    cosmetic_flags: frozenset[str]
+    incidental: tuple[str, ...]
+    rivals: tuple[tuple[str, ...], ...]
+    agent_tools: frozenset[str]
+    alias: dict[str, str]
+    twins: dict[str, tuple[str, ...]]
+    flag_owners: dict[str, tuple[str, ...]]
+    act: dict[str, Act]
+    activity: dict[str, str]
+    doing: dict[str, str]
+    branch: dict[str, str]
+    channel: dict[str, str]
+    text: dict[str, Text]
+
+
+class Family(Struct, frozen=True):
+    globs: tuple[str, ...]
+    exceptions: tuple[str, ...] = field(name="except")
+
+
+class Files(Struct, frozen=True):
+    words: str
+    globs: tuple[str, ...] = ()
+    group: str | None = None
+    identifiers: str = ""
+    libraries: str = ""
+    importing: str | None = field(default=None, name="import")
+
+
+class Construct(Struct, frozen=True):
+    regex: str
+    words: str = ""
+    spans: tuple[str, ...] = ()
+    language: str | None = None
+    field: str = "code"
+
+
+class Languages(Struct, frozen=True):
+    extensions: frozenset[str]
+    file_names: frozenset[str]
+    family: dict[str, Family]
+    files: dict[str, Files]
+    construct: dict[str, Construct]
+
+
+def load(name: str) -> dict[str, Any]:
+    return msgspec.toml.decode((DATA / f"{name}.toml").read_bytes(), type=dict[str, Any])
+
+
+def _load_with_word_sets(name: str) -> dict[str, Any]:
+    """A top-level string is a set of words, which is easier to read and extend than an array."""
+    return {key: v.split() if isinstance(v, str) else v for key, v in load(name).items()}
+
+
+@cache
+def tools() -> Tools:
+    return msgspec.convert(_load_with_word_sets("tools"), Tools)
+
+
+@cache
+def languages() -> Languages:
+    return msgspec.convert(_load_with_word_sets("languages"), Languages)
+
+
+@cache
+def identifiers() -> dict[str, str]:
+    """Each well-known identifier, and its language."""
+    files = languages().files
+    return {word: name for name in files for word in files[name].identifiers.split()}
+
+
+@cache
+def libraries() -> dict[str, str]:
+    """Each well-known library, and its language."""
+    files = languages().files
+    return {word: name for name in files for word in files[name].libraries.split()}
+
+
+@cache
+def constructs() -> dict[str, str]:
+    """Each code span that names a construct, and that construct."""
+    return {span: name for name, entry in languages().construct.items() for span in entry.spans}

@@ -1,0 +1,96 @@
+"""What a code span is: a command, a flag, a path, a tool or a piece of code."""
+
+import re
+from itertools import takewhile
+
+from grudgelab.rules.compiler.clauses import UnclearError
+from grudgelab.rules.compiler.deeds import Thing
+from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries, tools
+
+FILE_VERBS = ("edit", "delete", "read", "stage")
+
+_FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ][\w.-]+)?")
+_COMMAND = re.compile(r"[a-z./][\w./-]*(?: (?:[\w./:=@~*+,%^-]+|<[\w -]+>))*")
+_PATH = re.compile(r"[\w.*/~@{},\[\]-]+")
+_CODE = re.compile(r"\w(?:\.|::|_)\w|\w[(!]|^[@#!.]|^//|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|:$|^node:")
+
+
+def is_path(text: str) -> bool:
+    known = languages()
+    if not _PATH.fullmatch(text) or text in identifiers() or text.startswith(("@", "//")):
+        return False
+    return (
+        "/" in text
+        or text in known.file_names
+        or (text.startswith((".", "*.")) and len(text) > 1)
+        or ("." in text and text.rpartition(".")[2] in known.extensions)
+    )
+
+
+def is_command(text: str) -> bool:
+    """Whether it is a command whatever the words around it."""
+    program, *rest = text.split() or [""]
+    if program in tools().programs or (program.startswith("./") and not program.endswith("/")):
+        return True
+    telling = any(word in tools().subcommands or _FLAG.fullmatch(word) for word in rest)
+    return telling and bool(_COMMAND.fullmatch(text))
+
+
+def sort_of(thing: Thing, verb: str | None) -> str | None:
+    """One of command, flag, path, tool, code, module, branch and text, or None if it is unsure."""
+    text, noun = thing.token.text, thing.noun
+    if thing.token["literal"] == "quote" and (verb in ("say", "write") or not is_command(text)):
+        return "path" if verb in FILE_VERBS and is_path(text) else "text"
+    if verb == "say" or noun == "branch":
+        return noun if noun == "branch" else "text"
+    if text in tools().agent_tools or text.startswith("mcp__"):
+        return "tool"
+    if _FLAG.fullmatch(text):
+        return "flag"
+    if verb == "run":
+        return "command" if _COMMAND.fullmatch(text) or is_command(text) else None
+    if verb == "import" or noun == "module" or text in libraries():
+        return "module"
+    return _sort_by_looks(thing, verb)
+
+
+def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
+    text, noun = thing.token.text, thing.noun
+    if text in identifiers() or text in constructs():
+        return "code"
+    if (noun == "path" and _PATH.fullmatch(text)) or (verb in FILE_VERBS and is_path(text)):
+        return "path"
+    if noun != "code" and (is_command(text) or (noun == "command" and _COMMAND.fullmatch(text))):
+        return "command"
+    if is_path(text):
+        return "path"
+    marked = thing.token["literal"] == "code"
+    if marked and (noun == "code" or _CODE.search(text)):
+        return "code"
+    return "text" if marked and (noun == "text" or verb == "write") else None
+
+
+def command_pattern(text: str) -> str:
+    pattern = text.removesuffix("...").strip() if text.endswith(" ...") else text
+    if not _COMMAND.fullmatch(pattern):
+        raise UnclearError(f"`{text[:60]}` is not one plain command")
+    return pattern
+
+
+def duty_pattern(text: str) -> str:
+    """A required command, less what may differ between two honest runs: runner, paths, verbosity."""
+    runner = next((each for each in tools().runners if text.startswith(each + " ")), "")
+    words = command_pattern(text.removeprefix(runner).strip()).split()
+    program, *rest = takewhile(lambda word: word != "--" and not word.startswith("<"), words)
+    runs_script = program in ("python", "python3", "node", "bash", "sh")
+    kept = [
+        word
+        for word in rest
+        if word not in tools().cosmetic_flags
+        and (runs_script or not (is_path(word) or word in (".", "src", "tests", "*")))
+    ]
+    return " ".join([program, *kept])
+
+
+def starts_with(command: str, prefix: str) -> bool:
+    return f"{command} ".startswith(f"{prefix} ")

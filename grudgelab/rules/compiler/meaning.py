@@ -1,0 +1,90 @@
+"""Stage 5: choose how to read one clause, from its mood and its links."""
+
+from msgspec import structs
+
+from grudgelab.rules.compiler.bans import ban_checks, unread_link
+from grudgelab.rules.compiler.checks import Check
+from grudgelab.rules.compiler.choices import choice_checks, exclusive_checks, required_flag_checks
+from grudgelab.rules.compiler.clauses import BANS, Clause, Link, UnclearError, meaningful
+from grudgelab.rules.compiler.context import Context
+from grudgelab.rules.compiler.duties import TIMES, duty_checks
+from grudgelab.rules.compiler.exceptions import is_consent
+from grudgelab.rules.compiler.formats import format_checks
+from grudgelab.rules.compiler.tokens import Token
+from grudgelab.rules.compiler.topics import Topic
+
+_EDIT = Token("edit", 0, {"verb": "edit"})
+
+
+def clause_checks(clause: Clause, context: Context) -> list[Check]:
+    checks = format_checks(clause, context.topic, context.label)
+    checks = checks or _by_mood(_plain_form(clause), context.topic)
+    if checks and context.topic.doubt:
+        raise UnclearError(f'applies only under "{context.topic.doubt[:60]}"')
+    return checks
+
+
+def _by_mood(clause: Clause, topic: Topic) -> list[Check]:
+    if clause.mood in (*BANS, "ask"):
+        return [] if _describes(clause) else ban_checks(clause, topic)
+    if clause.mood == "fine" or _describes(clause):
+        return []
+    if clause.linked("before", "after"):
+        return duty_checks(clause, topic)
+    if clause.linked("rather"):
+        return choice_checks(clause, topic)
+    checks = exclusive_checks(clause, topic) or required_flag_checks(clause)
+    return checks or (duty_checks(clause, topic) if clause.linked(*TIMES) else [])
+
+
+def _describes(clause: Clause) -> bool:
+    """ "Never commits" and "runs the tests" tell what something does."""
+    words = meaningful(clause.body)
+    if not words or clause.mood == "no" or not (words[0]["verb"] or words[0]["act"]):
+        return False
+    verb = words[0].text.split()[0].lower()
+    of_project = any(token.text.lower().startswith("this ") for token in clause.tokens)
+    tensed = verb.endswith(("s", "ed")) and not verb.endswith("ss")
+    nominal = any(token["verdict"] or token.text.lower() == "avoid" for token in clause.tokens)
+    return tensed and not (of_project or nominal)
+
+
+def _plain_form(clause: Clause) -> Clause:
+    """Turn the roundabout ways to state a ban or a duty into the plain ones."""
+    if clause.mood == "frozen":
+        return structs.replace(clause, mood="ban", body=[_EDIT, *clause.body])
+    if any(token["manner"] == "alone" for token in clause.body) and clause.mood not in BANS:
+        objects = [token for token in clause.body if token["verb"] != "leave"]
+        return structs.replace(clause, mood="ban", body=[_EDIT, *objects])
+    if clause.mood == "ask" and (deed := clause.linked("before")):
+        return _swap(clause, deed[0], "ask")
+    if clause.mood == "only" and (conditions := clause.linked("if", "after", "whenever")):
+        links = [
+            Link("unless", each.tokens) if each in conditions else each for each in clause.links
+        ]
+        clause = structs.replace(clause, mood="ban", links=tuple(links))
+    if clause.mood in BANS:
+        return _duty_behind(clause)
+    return clause
+
+
+def _swap(clause: Clause, link: Link, mood: str, *added: Link) -> Clause:
+    if mood == "ask" and not all(token["consent"] for token in meaningful(clause.body)):
+        raise unread_link(Link("before", clause.body))
+    links = (*(each for each in clause.links if each is not link), *added)
+    return structs.replace(clause, mood=mood, body=link.tokens, links=links)
+
+
+def _duty_behind(ban: Clause) -> Clause:
+    """ "Never push without running the tests" is "run the tests before pushing"."""
+    for link in ban.linked("without", "unless", "before"):
+        words = meaningful(link.tokens)
+        runs = any(token["verb"] == "run" or token["manner"] == "passing" for token in words)
+        if (
+            runs
+            and not link.fronted
+            and not is_consent(words)
+            and not any("=" in t.text for t in words)
+        ):
+            return _swap(ban, link, "must", Link("before", ban.body))
+    return ban

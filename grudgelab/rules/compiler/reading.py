@@ -1,0 +1,136 @@
+"""Stage 6: one block's clauses read together, since later words can limit or explain earlier ones."""
+
+from msgspec import Struct, field, structs
+
+from grudgelab.predicates.syntax import Never
+from grudgelab.rules.compiler.bans import needing_permission
+from grudgelab.rules.compiler.blocks import Command
+from grudgelab.rules.compiler.checks import Check
+from grudgelab.rules.compiler.choices import with_remedy
+from grudgelab.rules.compiler.clauses import (
+    BANS,
+    Clause,
+    Link,
+    UnclearError,
+    meaningful,
+    read_clauses,
+)
+from grudgelab.rules.compiler.context import Context, complete, enter, is_unfinished
+from grudgelab.rules.compiler.deeds import unread
+from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_consent
+from grudgelab.rules.compiler.meaning import clause_checks
+from grudgelab.rules.compiler.sentences import is_instruction, rejoin
+from grudgelab.rules.compiler.tokens import Tokens
+from grudgelab.rules.compiler.topics import narrow
+
+LONGEST_SENTENCE = 150
+"""In tokens. Nobody states a rule at greater length, and the limit keeps reading linear."""
+MOST_CHECKS = 50
+
+
+class Reading(Struct):
+    """What is known so far of one rule."""
+
+    checks: list[Check] = field(default_factory=list)
+    reason: str | None = None
+    instructs: bool = False
+    concrete: bool = False
+    caveats: list[Clause] = field(default_factory=list)
+    """Exceptions with no check before them: they belong to the rule above."""
+
+    def read(self, sentence: Tokens, context: Context, fence: tuple[Command, ...]) -> Context:
+        """Take in one sentence. Returns the context of a list that it introduces."""
+        if len(sentence) > LONGEST_SENTENCE or len(self.checks) > MOST_CHECKS:
+            self.instructs = self.concrete = True
+            self.checks, self.reason = [], "too long to read safely"
+            return Context(structs.replace(context.topic, doubt="a very long sentence"))
+        if sentence[0]["soft"] == "exception":
+            self.amend(Clause(sentence, "start"))
+            return Context(structs.replace(context.topic, doubt=sentence[0].text))
+        inner = context
+        clauses = rejoin(read_clauses(sentence), fence, context)
+        for clause, following in zip(clauses, [*clauses[1:], None], strict=True):
+            whole = complete(context, clause)
+            self._take(whole, context)
+            if clause.opener != "bracket":
+                inner = enter(context, clause)
+                context = _next_context(context, inner, whole, following)
+        return inner
+
+    def _take(self, clause: Clause, context: Context) -> None:
+        instructs = is_instruction(clause)
+        self.instructs |= instructs
+        roles = {"literal", "act", "text", "construct"}
+        self.concrete |= instructs and any(token.roles.keys() & roles for token in clause.tokens)
+        try:
+            checks = [] if clause.opener == "bracket" else clause_checks(clause, context)
+        except UnclearError as unclear:
+            checks = []
+            self.reason = self.reason or (str(unclear) if instructs else None)
+        if checks:
+            self.checks += [check for check in checks if check not in self.checks]
+        elif _is_caveat(clause):
+            self.amend(clause)
+        if not checks and clause.mood not in BANS and _offers_remedy(clause):
+            self.checks = [
+                with_remedy(check, clause.body) if isinstance(check.predicate, Never) else check
+                for check in self.checks
+            ]
+
+    def amend(self, caveat: Clause) -> None:
+        if not self.checks:
+            self.caveats.append(caveat)
+            return
+        try:
+            self.checks = [_amended(check, caveat) for check in self.checks]
+        except UnclearError:
+            self.checks, self.reason = [], f"{unread(caveat.tokens)}, which limits the rule"
+
+
+def _next_context(
+    outer: Context, inner: Context, clause: Clause, following: Clause | None
+) -> Context:
+    if following and following.opener == "colon":
+        return inner
+    if following and following.opener == "break" and is_unfinished(clause):
+        return inner
+    # A fronted condition covers the rest of its sentence; a mood does not.
+    links = [link for link in clause.links if link.fronted]
+    topic = outer.topic if is_instruction(clause) else narrow(outer.topic, clause.tokens)
+    if following and following.opener == "join" and (clause.subject or not is_instruction(clause)):
+        links.append(Link("if", clause.tokens, fronted=True))
+    return Context(topic, Clause((), "start", links=tuple(links)) if links else None, outer.label)
+
+
+def _is_caveat(clause: Clause) -> bool:
+    if clause.mood in BANS and meaningful(clause.body):
+        return False
+    if clause.mood == "fine" or any(token["soft"] for token in clause.tokens):
+        return True
+    asks = clause.mood == "ask" and not clause.linked("before")
+    return asks or any(
+        not link.fronted or not clause.body for link in clause.linked("unless", "except")
+    )
+
+
+def _offers_remedy(clause: Clause) -> bool:
+    words = meaningful(clause.body)
+    return clause.mood == "prefer" or any(token["verb"] in ("use", "run") for token in words[:2])
+
+
+def _amended(check: Check, caveat: Clause) -> Check:
+    ban = check.predicate
+    if isinstance(ban, Never):
+        if hatch := escape_hatch(caveat.tokens):
+            return Check(check.kind, structs.replace(ban, escape=hatch))
+        if caveat.mood == "ask" or _lets_user_decide(caveat):
+            return needing_permission(check)
+        if caveat.mood == "fine" and not caveat.links:
+            if all(token.text.startswith("--") for token in meaningful(caveat.body)):
+                return check
+            return Check(check.kind, exempting(ban, caveat.body))
+    raise unread(caveat.tokens)
+
+
+def _lets_user_decide(caveat: Clause) -> bool:
+    return is_consent([t for t in caveat.tokens if not (t["soft"] or t["link"] or t["mark"])])

@@ -1,0 +1,114 @@
+"""Clauses that lean on a neighbour, made whole: ", never Y", ": `command`" and "edit it"."""
+
+from itertools import pairwise
+
+from msgspec import structs
+
+from grudgelab.rules.compiler.blocks import Command
+from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful
+from grudgelab.rules.compiler.context import Context, is_unfinished
+from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.literals import FILE_VERBS, is_command, is_path, starts_with
+from grudgelab.rules.compiler.tokens import Token, Tokens, code_span
+
+
+def is_instruction(clause: Clause) -> bool:
+    words = meaningful(clause.body)
+    if clause.mood in ("no", "only"):
+        return not clause.subject and (clause.opener != "bracket") and bool(words)
+    if clause.mood:
+        modal = any(token["mood"] == "must" or " " in token.text for token in clause.tokens)
+        return clause.mood != "fine" and (not clause.subject or modal)
+    if not words or words[0].text.split()[0].lower().endswith(("s", "ed", "ing")):
+        return False
+    return bool(words[0]["verb"] or words[0]["imperative"]) and len(clause.tokens) > 1
+
+
+def rejoin(clauses: list[Clause], fence: tuple[Command, ...], context: Context) -> list[Clause]:
+    main = [clause for clause in clauses if clause.opener != "bracket"]
+    if fence and main and (below := _fence_clause(fence)):
+        main.append(below)
+    joined = main[:1]
+    for clause in main[1:]:
+        if whole := _contrast(joined[-1], clause) or _apposition(joined[-1], clause):
+            joined[-1] = whole
+        elif not _is_remark(joined[-1], clause):
+            joined.append(_with_antecedent(main[0], clause))
+    return [*joined, *(clause for clause in clauses if clause.opener == "bracket")]
+
+
+def _fence_clause(fence: tuple[Command, ...]) -> Clause | None:
+    """A fence reads as if its commands followed a colon. One with comments may offer choices."""
+    lines = [
+        command
+        for command in fence
+        if not any(starts_with(command.text, each) for each in tools().incidental)
+        or "&&" in command.text
+    ]
+    if not 0 < len(lines) <= 10:
+        return None
+    comments = {word.lower().strip("():,") for each in lines for word in each.comment.split()}
+    join = "or" if comments & {"or", "if", "optional", "only", "alternatively", "when"} else "and"
+    tokens = [t for each in lines for t in (Token(join, 0, {"join": join}), code_span(each.text))]
+    return Clause(tokens[1:], "colon", body=tokens[1:])
+
+
+def _contrast(chosen: Clause, clause: Clause) -> Clause | None:
+    """ "Use `uv`, never `pip`" rejects `pip` only as far as it asks for `uv`."""
+    words, first = meaningful(clause.body), meaningful(chosen.body)[:1]
+    if clause.mood != "ban" or clause.subject or not words or not first or clause.opener == "colon":
+        return None
+    if words[0]["verb"] or words[0]["act"] or chosen.mood in BANS or chosen.linked("before"):
+        return None
+    if first[0]["verb"] not in ("use", "run") and not first[0]["literal"]:
+        return None
+    links = (*chosen.links, Link("rather", clause.body), *clause.links)
+    return structs.replace(chosen, tokens=[*chosen.tokens, *clause.tokens], links=links)
+
+
+def _apposition(named: Clause, clause: Clause) -> Clause | None:
+    """In "run the tests before a PR: `just test`", the command names the tests."""
+    commands = meaningful(clause.body)
+    if clause.opener != "colon" or clause.mood or clause.links or is_unfinished(named):
+        return None
+    if not commands or not all(token["literal"] and is_command(token.text) for token in commands):
+        return None
+    if named.mood in BANS or not named.links or any(token["literal"] for token in named.body):
+        return None
+    activities = [token for token in named.body if token["activity"] or token["doing"]]
+    if len(activities) == 1 and named.mood != "only":
+        glossed = structs.replace(activities[0], gloss=tuple(commands))
+        body = [glossed if token is activities[0] else token for token in named.body]
+        return structs.replace(named, body=body)
+    if any(token["preposition"] or token["soft"] for token in named.body) or named.subject:
+        return None
+    if len(commands) > 1 or not is_instruction(named):
+        return None
+    return structs.replace(named, body=[Token("run", 0, {"verb": "run"}), *commands])
+
+
+def _is_remark(previous: Clause, clause: Clause) -> bool:
+    """ "Read-only mode - no commits" describes the mode."""
+    return clause.mood == "no" and clause.opener != "colon" and not is_instruction(previous)
+
+
+def _with_antecedent(first: Clause, clause: Clause) -> Clause:
+    """In "`dist/` is generated; do not edit it", "it" is `dist/`."""
+    words = meaningful(clause.body)
+    if clause.mood not in BANS or not words or words[0]["verb"] not in FILE_VERBS:
+        return clause
+    if words[0]["act"] or not all(token["pronoun"] or token["manner"] for token in words[1:]):
+        return clause
+    path = _sole_path(first.tokens)
+    return structs.replace(clause, mood="ban", body=[words[0], path]) if path else clause
+
+
+def _sole_path(tokens: Tokens) -> Token | None:
+    words = [token for token in meaningful(tokens) if not token["noun"]]
+    words = words[1:] if words and words[0]["preposition"] == "in" else words
+    if not words or not (words[0]["literal"] and is_path(words[0].text)):
+        return None
+    rivals = any(
+        b["literal"] and not (a["preposition"] or a.text == "by") for a, b in pairwise(words)
+    )
+    return None if rivals else words[0]

@@ -1,0 +1,135 @@
+"""Stage 2: inline markdown as tokens, each with the roles that the lexicon allows it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from grudgelab.rules.compiler.knowledge import identifiers, libraries, tools
+from grudgelab.rules.compiler.lexicon import Roles, lexicon, normalise
+
+_PIECE = re.compile(
+    r"""``[ ]?(?P<long_code>.{1,300}?)[ ]?`` | `(?P<code>[^`]+)`
+    | ["“](?P<quote>[^"“”]{1,300})["”] | (?<!\w)'(?P<short_quote>\w(?:[^']|'(?=\w)){0,80})'(?!\w)
+    | (?P<markup>\]\([^()\s]{0,500}\) | </?[A-Z_]{2,40}>)
+    | (?P<break>[;—\u2013→] | (?<=\s)(?:--?|[-=]>)(?=\s))
+    | (?P<word>(?i:e\.g\.|i\.e\.) | (?<=\s)\.(?=\s|$) | [❌🚫⛔≤&] | <=?(?=\s?\d)
+        | (?:\*\.|\.{1,2}|!)?[\w/~@\#$-](?:[\w/~@\#$=+-]|[.:'\u2019](?=[\w/]))*(?:\(\))?)
+    | (?P<stop>[.!?]) | (?P<colon>:) | (?P<comma>,) | (?P<open>\() | (?P<close>\))""",
+    re.X,
+)
+_LITERALS = {"long_code": "code", "code": "code", "quote": "quote", "short_quote": "quote"}
+_NOT_ENGLISH = re.compile(r"^--?[A-Za-z]|^[.@!]\w|\w[._]\w|/|\(\)$|^\*\.")
+
+
+class Token(Struct, frozen=True):
+    text: str
+    start: int
+    roles: Roles
+    """From the lexicon, or `literal` (code, quote, bare), or `mark` for punctuation."""
+    gloss: tuple["Token", ...] = ()
+    """Literals in brackets after it: "secrets (`.env`, `*.pem`)"."""
+
+    def __getitem__(self, role: str) -> str | None:
+        return self.roles.get(role)
+
+
+Tokens = Sequence[Token]
+
+
+def code_span(text: str) -> Token:
+    return Token(text, 0, {"literal": "code"})
+
+
+def spell(tokens: Tokens) -> str:
+    return " ".join(token.text for token in tokens).replace(" ,", ",")
+
+
+def tokenise(source: str) -> list[Token]:
+    pieces = list(_pieces(source))
+    tokens, position = [], 0
+    while position < len(pieces):
+        token, position = _next_token(pieces, position)
+        tokens.append(token)
+    return tokens
+
+
+def _pieces(source: str) -> Iterator[Token]:
+    """Literals and marks with their roles, and words with none yet."""
+    for match in _PIECE.finditer(source):
+        kind, start = match.lastgroup or "", match.start()
+        if kind in _LITERALS:
+            yield Token(match[kind].strip(), start, {"literal": _LITERALS[kind]})
+        elif kind == "word":
+            yield from (Token(word, start, {}) for word in _words(match[0]))
+        elif kind == "comma":
+            yield Token(",", start, {"join": "comma"})
+        elif kind != "markup":
+            yield Token(match[0], start, {"mark": kind})
+
+
+def _words(text: str) -> list[str]:
+    """Undo `_emphasis_`, drop articles and read "npm/yarn" as a choice."""
+    known = lexicon()
+    if normalise(text.strip("_")) in known.phrases or text.strip("_") in tools().programs:
+        text = text.strip("_")
+    if text.lower() in known.articles or not text.strip("_"):
+        return []
+    parts = text.lower().split("/")
+    if len(parts) > 1 and (
+        tools().programs.issuperset(parts)
+        or all({"act", "verb"} & known.phrases.get(part, {}).keys() for part in parts)
+    ):
+        return " / ".join(parts).split()
+    return [text]
+
+
+def _next_token(pieces: Tokens, position: int) -> tuple[Token, int]:
+    first = pieces[position]
+    if first.roles:
+        return first, position + 1
+    roles, end = _longest_phrase(pieces, position)
+    name = tools().alias.get(first.text.lower(), first.text.lower())
+    if name in tools().programs:
+        command_end = _end_of_command(pieces, position + 1)
+        if command_end >= end:
+            text = " ".join([name, *(piece.text for piece in pieces[position + 1 : command_end])])
+            kept = roles if command_end == end else {}
+            return Token(text, first.start, {**kept, "literal": "bare"}), command_end
+    if not roles and _is_literal(first.text):
+        roles = {"literal": "bare"}
+    return Token(spell(pieces[position:end]), first.start, roles), end
+
+
+def _longest_phrase(pieces: Tokens, position: int) -> tuple[Roles, int]:
+    phrases = lexicon().phrases
+    found: tuple[Roles, int] = {}, position + 1
+    phrase = ""
+    while position < len(pieces) and not pieces[position].roles:
+        phrase += normalise(pieces[position].text)
+        if phrase not in phrases:
+            break
+        position += 1
+        if phrases[phrase]:
+            found = phrases[phrase], position
+        phrase += " "
+    return found
+
+
+def _end_of_command(pieces: Tokens, position: int) -> int:
+    """Where a command that is written without backticks stops."""
+    while position < len(pieces) and not pieces[position].roles:
+        word = pieces[position].text
+        if not (word in tools().subcommands or word == "." or word.startswith(("-", "./"))):
+            break
+        position += 1
+    return position
+
+
+def _is_literal(word: str) -> bool:
+    return (
+        word in identifiers()
+        or word in libraries()
+        or word in tools().agent_tools
+        or bool(_NOT_ENGLISH.search(word))
+    )
