@@ -49,7 +49,7 @@ class Reading(Struct):
             return Context(structs.replace(context.topic, doubt=sentence[0].text))
         inner = context
         clauses = rejoin(read_clauses(sentence), fence, context)
-        for clause, following in zip(clauses, [*clauses[1:], None], strict=True):
+        for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
             whole = complete(context, clause)
             self._take(whole, context)
             if clause.opener != "bracket":
