@@ -177,7 +177,7 @@ eval 'one a;' two b; eval "x=c"; ok "$x"; eval "$(echo no d)"
 ----
 trap 'one a' EXIT; trap - INT; two b
 ----
-command one a; command -v decoy; type decoy; builtin eval two; exec ok c
+command one a; command -v decoy; type decoy; builtin eval two; exec ok c; decoy
 ----
 "$(command -v one)" a
 ----

@@ -38,7 +38,8 @@ class StubbedBash:
             folder.mkdir()
         for status in statuses:
             env = {"PATH": str(self.stubs), "LOG": str(log), "STATUS": status, "HOME": str(work)}
-            command = [BASH, "--norc", "-c", line]
+            # Every process inherits descriptor 9, so reading our pipe to its end waits for all.
+            command = [BASH, "--norc", "-c", 'exec "$0" --norc -c "$1" 9>&1', BASH, line]
             subprocess.run(command, env=env, cwd=work, input=b"", capture_output=True, timeout=30)
         return {tuple(file.read_bytes().decode().split("\0")[:-1]) for file in log.iterdir()}
 

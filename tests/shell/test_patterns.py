@@ -80,6 +80,13 @@ git checkout -- .
 + git checkout .
 git checkout -b
 + git checkout -qb topic
+git checkout main
++ git checkout -q main
+~ git checkout -b x main
+~ git checkout main -- a.py
+gcloud run deploy
++ gcloud --project p run deploy web
+- gcloud run services describe deploy
 git clean -fd
 + git clean -xdf
 - git clean -fdn

@@ -105,7 +105,10 @@ x= x+= $x ' " ` \ $' < > >> << <<< <( & && | ; # = E uv run npx env time ²
 
 
 @settings(max_examples=500, deadline=None)
-@given(st.lists(st.sampled_from([*PIECES.split(), "\ud800", "\n", "''"]), max_size=12), st.sampled_from([" ", ""]))
+@given(
+    st.lists(st.sampled_from([*PIECES.split(), "\ud800", "\n", "''"]), max_size=12),
+    st.sampled_from([" ", ""]),
+)
 def test_any_text_can_be_read_and_no_edit_slips_past_may_edit(pieces, gap):
     line = gap.join(pieces)
     for command in read_shell(line).commands:

@@ -35,6 +35,9 @@ def intent_of(program: str, args: tuple[str, ...]) -> Intent:
         options.pop("--" + name[5:] if name.startswith("--no-") else "--no-" + name[2:], None)
         options.setdefault(name, []).append(option)
     operands = [table.operand_aliases.get(word) or tidy(word) for word in call.operands]
+    if table.start_point_options and (call.dashes or call.has(table.start_point_options)):
+        # In `git checkout -b x main` and `git checkout main -- f`, main is not checked out.
+        operands[: call.dashes] = [f"from {word}" for word in operands[: call.dashes]]
     if table.refspecs:
         for index in range(1, len(operands)):
             operands[index] = _pushed_branch(operands[index], options)

@@ -32,7 +32,8 @@ _STEP = re.compile(
 ).match
 _COMMAND_START = re.compile(
     r"""(?:[ \t]++|\\\n|\#[^\n]*+)*+
-    (?: (\n) | (\Z | \) | ;;&? | ;& | (?:then|elif|else|fi|do|done|esac|\})(?![^ \t\n;&|<>()]))
+    (?: (\n)
+      | (\Z | \) | ;;&? | ;& | (?:then|elif|else|fi|do|done|esac|in|\}|\]\])(?![^ \t\n;&|<>()]))
       | (\( | (?:if|for|while|until|case|select|function|time|coproc|\{|\[\[|!)(?![^ \t\n;&|<>()]))
     )?""",
     re.VERBOSE,

@@ -119,7 +119,7 @@ class CommandPattern:
         dashes = self._intent.call.dashes
         if dashes is None or given.call.dashes is not None:
             return True
-        return any(word not in ("*", UNKNOWN) for word in self._intent.operands[dashes:])
+        return any(word not in ("*", UNKNOWN) for word in self._intent.call.operands[dashes:])
 
     def _has_name(self, command: Command) -> bool:
         """`grep` covers `egrep` and `python` covers `python2`, but not the other way round."""

@@ -24,6 +24,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
     last_options: str = ""
     local_options: bool = False
     has_commands: bool = False
+    nested_commands: int = 0
     commands: str = ""
     aliases: dict[str, str] = {}
     default_command: str = ""
@@ -31,6 +32,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
     targets: bool = False
     operand_aliases: dict[str, str] = {}
     refspecs: bool = False
+    start_point_options: str = ""
     read_only: str = ""
     operands_to_write: int = 0
     write_options: str = ""
@@ -91,7 +93,9 @@ def program_named(key: str) -> Program:
     ):
         table = replace(borrowed, like=like)
     known = table is not None or (parent is not None and parent.known)
-    table = table or Table()
+    if table is None:
+        levels = parent.table.nested_commands if parent else 0
+        table = Table(has_commands=levels > 0, nested_commands=levels - 1)
     options: dict[str, OptionSpec] = {}
     if parent and not parent.table.local_options:
         options = dict(parent.options)

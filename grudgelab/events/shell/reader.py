@@ -204,6 +204,8 @@ class _Reader(Flow):
         self.commands.append(command)
         for launch in launches(command, call):
             self._launch(command, launch)
+            if command.program == "exec":
+                self.leaving = "exit"
 
     def _launch(self, runner: Command, launch: Launch) -> None:
         self.descend()
