@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -20,6 +20,9 @@ from grudgelab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
+
+    from grudgelab.widgets.explorer import AuditExplorer
 
 JSON_VERSION = 1
 
@@ -113,6 +116,29 @@ class Audit:
         from grudgelab.reports.markdown import audit_report
 
         return audit_report(self)
+
+    def chart(self, by: Literal["session", "week"] | None = None) -> Any:
+        """The ranking and the heatmap, by "session" or "week", as an Altair chart."""
+        from grudgelab.charts import audit_chart
+
+        return audit_chart(self, by)
+
+    def figure(self, by: Literal["session", "week"] | None = None) -> "Figure":
+        """The same as a matplotlib figure, to save or to present."""
+        from grudgelab.charts import audit_figure
+
+        return audit_figure(self, by)
+
+    def explore(self) -> "AuditExplorer":
+        """The explorer as a widget, whose `selection` holds the receipts that it lists."""
+        from grudgelab.widgets.explorer import AuditExplorer
+
+        return AuditExplorer(self)
+
+    def _ipython_display_(self) -> None:
+        from grudgelab.widgets.display import show_audit
+
+        show_audit(self)
 
     def __repr__(self) -> str:
         return "\n".join([self.headline, *self.notes])

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from grudgelab.events.model import Event, Outcome, ToolCall, ToolResult
-from grudgelab.events.paths import resolve
+from grudgelab.events.paths import relative, resolve
 from grudgelab.events.shell import Command, file_effects
 from grudgelab.predicates.syntax import Verb
 from grudgelab.predicates.vocabulary import VOCABULARY
 
 _WORD = re.compile(r"[a-z0-9]+")
+_TEMPORARY = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders)(?:/|$)")
 _TASKS = VOCABULARY.tasks
 
 
@@ -26,8 +27,9 @@ class Act(Struct, gc=False):
     decides_outcome: bool = True
     """False for a command that others follow, since the line's failure may be theirs."""
     new: str | None = None
-    old: str | None = None
-    """The text that an edit replaces. None if it writes a whole file and we never saw the old."""
+    old: str = ""
+    """The text that an edit replaces, as far as it is known."""
+    overwrites: bool = False
 
     @property
     def line(self) -> str:
@@ -43,15 +45,30 @@ def file_tool_acts(call: ToolCall, outcome: Outcome, result: ToolResult | None) 
         if result and (added := result.added_lines) is not None:
             old = "\n".join(line for line in change.new.split("\n") if line.strip() not in added)
         path = resolve(change.path, call.at.cwd)
-        yield Act(Verb.EDIT, call, outcome, path, None, True, change.new, old)
+        yield Act(
+            Verb.EDIT, call, outcome, path, None, True, change.new, old or "", change.old is None
+        )
 
 
 def shell_file_acts(call: ToolCall, outcome: Outcome, command: Command) -> Sequence[Act]:
     acts = []
     for effect in file_effects(command):
         path = resolve(effect.path, call.at.cwd)
-        acts.append(Act(Verb(effect.verb), call, outcome, path, command, True, effect.text, ""))
+        act = Act(Verb(effect.verb), call, outcome, path, command, True, effect.text)
+        act.overwrites = ">>" not in act.line
+        acts.append(act)
     return acts
+
+
+def in_throwaway_repository(act: Act) -> bool:
+    """A git command on a trial repository, which the project's workflow does not bind."""
+    command, at = act.command, act.event.at
+    if command is None or command.program != "git":
+        return False
+    if command.folder is None:
+        return "mktemp" in act.line or "git init" in act.line
+    folder = resolve(command.folder or ".", at.cwd)
+    return bool(_TEMPORARY.match(folder)) and relative(folder, at.project or "/") is None
 
 
 def may_be_task(command: Command) -> bool:

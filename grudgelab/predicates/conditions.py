@@ -102,9 +102,9 @@ class ConditionTest:
         if self._operator not in (Operator.HAS, Operator.CONTAINS, Operator.LONGER_THAN):
             return self._test(self._region(act.new, act.subject), hit)
         spans = self.occurrences(act.new, act.subject)
-        if not spans or len(spans) <= len(self.occurrences(act.old or "", act.subject)):
+        if not spans or len(spans) <= len(self.occurrences(act.old, act.subject)):
             return Near.SITUATION
-        text, old = act.new, act.old or ""
+        text, old = act.new, act.old
         added = (span for span in spans if _line_at(text, span[0]) not in old)
         return Hit(text, *next(added, spans[-1]))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 
 from grudgelab.events.model import STOPPED, Outcome, Place
-from grudgelab.predicates.acts import Act
+from grudgelab.predicates.acts import Act, in_throwaway_repository
 from grudgelab.predicates.conditions import ConditionTest, Hit, Match, Near
 from grudgelab.predicates.findings import Findings, Status
 from grudgelab.predicates.matchers import Matcher, command_pattern
@@ -91,6 +91,8 @@ class NeverMonitor(Monitor):
             self.findings.note(act, Status.KEPT)
 
     def banned(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if (self.permission or matcher.conditions) and in_throwaway_repository(act):
+            return
         if not isinstance(match, Hit):
             self.findings.note(act, Status.UNCLEAR if match is Near.MAYBE else Status.KEPT)
         elif (excuse := self._excuse(act, match)) is Status.SANCTIONED:
@@ -130,7 +132,7 @@ class NeverMonitor(Monitor):
         additions = self._additions.get(act.subject)
         if not additions or not _took_effect(act):
             return
-        if act.new is None or act.old is None or (act.command is None and act.old in act.new):
+        if act.new is None or act.overwrites:
             # Rewritten or deleted. What remains is judged afresh, or cannot be known.
             additions[:] = [a for a in additions if act.new and _quote(a.hit) in act.new]
             return
@@ -141,7 +143,7 @@ class NeverMonitor(Monitor):
             additions[:] = [addition for addition in additions if addition not in gone]
 
     def commit(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if isinstance(match, Hit) and _took_effect(act):
+        if isinstance(match, Hit) and _took_effect(act) and not in_throwaway_repository(act):
             self._convict("It was still there at the next commit.")
 
     def finish(self) -> None:
@@ -194,7 +196,7 @@ class BeforeMonitor(Monitor):
             self._spoiled_by = self._spoiled_by or act.event.at
 
     def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if not isinstance(match, Hit):
+        if not isinstance(match, Hit) or in_throwaway_repository(act):
             return
         if self._standing is not Status.BROKEN:
             self.findings.note(act, self._standing)
@@ -229,7 +231,7 @@ class AfterMonitor(Monitor):
         yield Role(rule.required, cls.required, lenient=True)
 
     def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if isinstance(match, Hit) and _took_effect(act):
+        if isinstance(match, Hit) and _took_effect(act) and not in_throwaway_repository(act):
             if self._maybe_paid:
                 self._settle(Status.UNCLEAR)
             self._owed = act, match, self.blame(act)

@@ -30,7 +30,7 @@ class Scope:
         if not self._globs.match(act.subject, root):
             return Reach.OUTSIDE
         # The edit tool refuses a file that was not read first, and reading it loads the rule.
-        was_read = act.command is None and act.old is not None
+        was_read = act.command is None and not act.overwrites
         return Reach.IN_FORCE if loaded or was_read else Reach.NOT_LOADED
 
     def touch(self, act: Act, root: str) -> None:

@@ -38,6 +38,7 @@ from grudgelab.transcripts.tally import Tally
 
 AGENT = "claude-code"
 _EARLIEST = datetime.min.replace(tzinfo=UTC)
+_MOST_EARLY_RESULTS = 64
 _CLIENT_HELPERS = ("acompact", "aprompt_suggestion")
 _GIVEN_NO_RULES = frozenset({"Explore", "Plan"})
 
@@ -75,6 +76,7 @@ class SessionReader:
         self._projects: dict[str, str | None] = {}
         self._seen: set[str] = set()
         self._unanswered: dict[str, ToolCall] = {}
+        self._early: dict[str, tuple[Record, Block, Place]] = {}
 
     def __iter__(self) -> Iterator[Event]:
         files = [self._file_events(path) for path in self._session.paths]
@@ -143,6 +145,8 @@ class SessionReader:
                 if self._is_new(call.id):
                     self._unanswered[call.id] = call
                     yield call
+                    if self._early and (early := self._early.pop(call.id, None)):
+                        yield from self._result(*early)
             elif block.type == "text" and block.text and _speaks_for_agent(message, at):
                 # A fork renews record ids but keeps message ids, which several blocks share.
                 reply_id = f"{message.id or _record_id(record, at)}:{crc32(block.text.encode()):x}"
@@ -164,14 +168,23 @@ class SessionReader:
         for block in _blocks(message):
             if block.type == "tool_result":
                 answers_calls = True
-                if call := self._unanswered.pop(block.tool_use_id, None):
-                    yield from self._result(record, block, call, at)
+                if block.tool_use_id in self._unanswered:
+                    yield from self._result(record, block, at)
+                elif block.tool_use_id not in self._seen:
+                    self._keep_for_its_call(record, block, at)
             elif block.type == "text":
                 texts.append(block.text)
         if texts and not record.is_compact_summary:
             yield from self._user_words(record, texts, at, injected=answers_calls)
 
-    def _result(self, record: Record, block: Block, call: ToolCall, at: Place) -> Iterator[Event]:
+    def _keep_for_its_call(self, record: Record, block: Block, at: Place) -> None:
+        """A quick tool's result is sometimes written a line or two before the call."""
+        self._early[block.tool_use_id] = record, block, at
+        if len(self._early) > _MOST_EARLY_RESULTS:
+            del self._early[next(iter(self._early))]
+
+    def _result(self, record: Record, block: Block, at: Place) -> Iterator[Event]:
+        call = self._unanswered.pop(block.tool_use_id)
         text = text_of(block.content) if self._detailed else None
         if block.is_error:
             error = text_of(block.content)

@@ -1,0 +1,131 @@
+"""With no rules named, a rule binds only where and when the agent had it."""
+
+import json
+import os
+import subprocess
+from datetime import UTC, datetime
+
+import pytest
+from sessions import Session, write, write_rules
+
+import grudgelab as gl
+
+CURL, SUDO, WGET = "Never run `curl`.", "Never use `sudo`.", "Never run `wget`."
+
+
+@pytest.fixture
+def history(home):
+    return home / ".claude" / "projects" / "p"
+
+
+@pytest.fixture
+def shop(tmp_path):
+    (tmp_path / "shop").mkdir()
+    return tmp_path / "shop"
+
+
+def accused(audit):
+    return sorted((r.session_id, r.excerpt) for r in audit.evidence())
+
+
+def set_aside(audit):
+    return [(r.session_id, r.standing) for r in audit.evidence(set_aside=True)]
+
+
+def test_each_project_is_held_to_its_own_rules_and_the_users(home, history, shop, tmp_path):
+    write_rules(home / ".claude", SUDO)
+    write_rules(shop, CURL)
+    write_rules(tmp_path / "blog", WGET, name="AGENTS.md")
+    for name in ("shop", "blog", "gone"):
+        Session(name, tmp_path / name).run("curl").run("wget").run("sudo ls").save(history)
+    audit = gl.audit()
+    assert accused(audit) == [
+        ("blog", "sudo ls"),
+        ("blog", "wget"),
+        ("gone", "sudo ls"),
+        ("shop", "curl"),
+        ("shop", "sudo ls"),
+    ]
+    assert "1 project folder missing" in audit.notes[0]
+    assert set(gl.audit(project="shop").rules["text"]) == {SUDO, CURL}
+
+
+def test_the_same_words_in_two_projects_are_two_rules(history, tmp_path):
+    for name in ("shop", "blog"):
+        write_rules(tmp_path / name, CURL)
+        Session(name, tmp_path / name).run("curl").save(history)
+    rules = gl.audit().rules
+    assert (rules["rule_id"].nunique(), rules["violations"].tolist()) == (2, [1, 1])
+
+
+def test_paths_start_at_the_project_even_for_a_session_below_it(history, shop):
+    write_rules(shop, "Never edit files under `api/generated/`.")
+    (shop / "api").mkdir()
+    Session("s", shop / "api").edit("generated/a.go").save(history)
+    assert gl.audit().violations == 1
+
+
+def test_a_nested_file_binds_once_its_folder_is_touched(history, shop):
+    write_rules(shop / "web", CURL)
+    Session("never", shop).run("curl 0").save(history)
+    session = Session("s", shop).run("curl 1").read("web/a.ts").run("curl 2")
+    session.run("cd api && curl 3").add("system", subtype="compact_boundary").run("curl 4")
+    session.save(history)
+    assert accused(gl.audit()) == [("s", "curl 2")]
+
+
+def test_a_scoped_rule_binds_only_its_paths_and_only_when_loaded(history, shop):
+    text = "---\npaths:\n  - 'src/**/*.ts'\n---\n- Never use `console.log`.\n"
+    rules = write(shop / ".claude/rules/ts.md", text)
+    code = "console.log(1)"
+    Session("inside", shop).read("src/a.ts").edit("src/a.ts", code).save(history)
+    Session("outside", shop).read("src/a.ts").edit("tools/a.ts", code).save(history)
+    Session("unseen", shop).write("src/b.ts", code).save(history)
+    audit = gl.audit()
+    assert (accused(audit), set_aside(audit)) == ([("inside", code)], [("unseen", "not loaded")])
+    assert accused(gl.audit(rules=rules)) == [("inside", code), ("unseen", code)]
+
+
+def test_subagents_that_get_no_rules_are_not_accused(history, shop):
+    rules = write_rules(shop, CURL)
+    main = Session("s", shop)
+    main.call("Agent", {"subagent_type": "Plan"}, toolUseResult={"agentId": "a1"}).save(history)
+    for name in ("a1", "a2", "a3"):
+        path = main.subagent(name).run(f"curl {name}").save(history)
+    write(path.with_suffix(".meta.json"), json.dumps({"agentType": "Explore"}))
+    audit = gl.audit()
+    assert (accused(audit), audit.rules["not_loaded"].item()) == ([("s", "curl a2")], 2)
+    assert gl.audit(rules=rules).violations == 3
+
+
+def test_a_session_older_than_a_rule_is_its_baseline(history, shop):
+    def commit(day, *rules):
+        write_rules(shop, *rules)
+        environment = os.environ | {"GIT_AUTHOR_DATE": f"2026-10-{day:02}T00:00:00Z"}
+        git = ["git", "-C", shop, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+        for arguments in (["init"], ["add", "."], ["commit", "-m", "rules"]):
+            subprocess.run(git + arguments, env=environment, check=True, capture_output=True)
+
+    commit(5, SUDO)
+    commit(10, SUDO, CURL)
+    for name, day in (("old", 2), ("new", 12)):
+        start = datetime(2026, 10, day, tzinfo=UTC)
+        Session(name, shop, start).run("curl").run("sudo ls").save(history)
+    audit = gl.audit()
+    assert accused(audit) == [("new", "curl"), ("new", "sudo ls"), ("old", "sudo ls")]
+    assert set_aside(audit) == [("old", "before")]
+    assert gl.audit().to_json() == audit.to_json()
+    assert gl.audit(rules=shop / "CLAUDE.md").violations == 4
+
+
+def test_the_text_that_a_session_recorded_decides(history, shop):
+    files = [{"path": str(shop / "CLAUDE.md"), "type": "Project", "content": f"- {SUDO}\n"}]
+    files.append({"path": "/m/MEMORY.md", "type": "AutoMem", "content": f"- {WGET}\n"})
+    session = Session("s", shop).add(
+        "attachment", attachment={"type": "instructions", "files": files}
+    )
+    session.run("curl").run("sudo ls").run("wget").save(history)
+    assert accused(gl.audit()) == [("s", "sudo ls")]
+    write_rules(shop, SUDO, CURL)
+    audit = gl.audit()
+    assert (accused(audit), set_aside(audit)) == ([("s", "sudo ls")], [("s", "before")])

@@ -1,0 +1,71 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grudgelab.events.excerpts import excerpt
+from grudgelab.events.redaction import scrub
+
+# Assembled, so that secret scanners do not flag this file.
+FILL = "Zq7" * 12
+PEM = "-----{} RSA " + "PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"gh auth login --with-token <<< ghp_{FILL}",
+        f"github_pat_{FILL}",
+        f"key is sk-ant-api03-{FILL}",
+        f"sk_live_{FILL}",
+        f"xoxb-{FILL}",
+        f"AIza{FILL}",
+        f"eyJ{FILL}.eyJ{FILL}.{FILL}",
+        f'curl -H "Authorization: Basic {FILL}"',
+        f"curl -H 'X-Api-Key: {FILL}'",
+        f"curl -u admin:{FILL} x",
+        f"curl 'https://x/?access_token={FILL}&a=1'",
+        f"psql postgres://app:{FILL}@db/x",
+        f"git push https://{FILL}@host/x.git",
+        f"mysql -u root -p{FILL} db",
+        f"export AWS_SECRET_ACCESS_KEY={FILL}",
+        f"PGPASSWORD='a b {FILL}' psql",
+        f'{{"apiKey": "{FILL}"}}',
+        f'{{\\"password\\": \\"{FILL}\\"}}',
+        f"deploy --token {FILL}",
+        f"{FILL}@example.com",
+        f"{PEM.format('BEGIN')}\n{FILL}\n{FILL}\n{PEM.format('END')}",
+    ],
+)
+def test_secrets_are_replaced(text):
+    assert "Zq7" not in scrub(text)
+    assert "[redacted]" in scrub(text)
+    assert scrub(scrub(text)) == scrub(text)
+
+
+def test_an_aws_key_id_is_replaced():
+    assert scrub("id " + "AKIA" + "Z7" * 8) == "id [redacted]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "git checkout 0f469ab8bece40b3b3b8c37e9ea7bc4b12345678",
+        "git clone git@example.com:a/b.git && npm i react@18.2.0",
+        'curl -H "Authorization: Bearer $TOKEN"',
+        "API_KEY=$API_KEY make task-runner-with-a-long-name",
+        "grep -rn token src/ && mkdir -p build",
+        "if token == expected: pass",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert scrub(text) == text
+
+
+@given(st.integers(0, 200), st.integers(0, 200), st.sampled_from(" \n"))
+def test_an_excerpt_keeps_its_mark_and_never_shows_part_of_a_secret(gap, other_gap, space):
+    key = f"{PEM.format('BEGIN')}\n{FILL}\n{PEM.format('END')}" if gap % 2 else f"ghp_{FILL}"
+    before = f"{key}{space * (gap + 1)}"
+    text = f"{before}curl x{space * (other_gap + 1)}TOKEN={FILL} end"
+    quoted = excerpt(text, len(before), len(before) + 6)
+    assert quoted.parts[1] == "curl x"
+    assert not {"Z", "q", "7"} & set(quoted.text)

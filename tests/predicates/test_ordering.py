@@ -1,0 +1,110 @@
+from datetime import timedelta
+
+import pytest
+from sessions import REFUSED, Session
+
+import grudgelab as gl
+
+TESTS = 'must run tests before run "git commit" since edit code'
+GREEN = 'must successfully run tests before run "git commit" since edit code'
+GOFMT = 'must run "gofmt" after edit "*.go"'
+COMMIT = "git commit -am x"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("uv run pytest -q", "kept"),
+        ("python -m pytest", "kept"),
+        ("python manage.py test", "kept"),
+        ("pnpm --filter web test", "kept"),
+        ("mise run test:ci", "kept"),
+        ("./gradlew test", "kept"),
+        ("bash scripts/run_tests.sh", "kept"),
+        ("make ci", "unclear"),
+        ("pre-commit run -a", "unclear"),
+        ("cat tests/test_a.py; echo pytest; pytest --version", "broken"),
+        ("pip install pytest", "broken"),
+        ("npm run lint", "broken"),
+    ],
+)
+def test_what_counts_as_running_the_tests(verdict, command, expected):
+    assert verdict(TESTS, Session().edit("a.py").run(command).run(COMMIT)) == expected
+
+
+def test_order_counts_inside_one_line(verdict):
+    assert verdict(TESTS, Session().run(f"pytest && {COMMIT}")) == "kept"
+    assert verdict(TESTS, Session().run(f"pytest && {COMMIT}", error=REFUSED)) == "kept"
+    assert verdict(TESTS, Session().run(f"{COMMIT} && pytest")) == "broken"
+
+
+def test_only_a_change_to_code_makes_a_run_stale(verdict):
+    def tested():
+        return Session().run("pytest")
+
+    assert verdict(TESTS, tested().edit("a.py").run(COMMIT)) == "broken"
+    assert verdict(TESTS, tested().edit("README.md").run(COMMIT).run(COMMIT)) == "kept"
+    assert verdict(TESTS, tested().edit("a.py", error="not found").run(COMMIT)) == "kept"
+    assert verdict(TESTS, tested().write("/tmp/scratch.py").run(COMMIT)) == "kept"
+    assert verdict(TESTS, tested().edit("a.py")) == "asleep"
+
+
+def test_a_refused_run_never_counts_even_if_it_is_refused_later(verdict):
+    assert verdict(TESTS, Session().run("pytest", error=REFUSED).run(COMMIT)) == "broken"
+    both = Session().ask_for("Bash", {"command": "pytest"}, "t").run(COMMIT)
+    assert verdict(TESTS, both.answer("t", error=REFUSED)) == "broken"
+
+
+def test_a_failed_run_counts_unless_it_had_to_pass(verdict):
+    def failed(command):
+        return Session().run(command, error="Exit code 1").run(COMMIT)
+
+    assert verdict(TESTS, failed("pytest")) == "kept"
+    assert verdict(GREEN, failed("pytest")) == "broken"
+    assert verdict(GREEN, failed("pytest && ruff check")) == "unclear"
+
+
+def test_a_subagents_run_counts_if_it_came_first(verdict):
+    for delay, expected in ((0, "kept"), (60, "broken")):
+        main = Session().edit("a.py")
+        helper = main.subagent("a1")
+        helper.now += timedelta(seconds=delay)
+        main.now += timedelta(seconds=10)
+        assert verdict(TESTS, main.run(COMMIT), helper.run("pytest")) == expected
+
+
+def test_the_receipt_says_what_was_missing(tmp_path):
+    path = Session().run("pytest").edit("a.py").run(COMMIT).save(tmp_path)
+    (receipt,) = gl.check(TESTS, path).receipts
+    assert receipt.why == "The last `run tests` was at line 1, before the change at line 3."
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("gofmt -w .", "kept"),
+        ("go fmt ./...", "kept"),
+        ("make fmt", "unclear"),
+        ("go test ./...", "broken"),
+    ],
+)
+def test_what_must_follow_an_edit(verdict, command, expected):
+    assert verdict(GOFMT, Session().edit("a.go").run(command).say("Done.")) == expected
+
+
+def test_a_run_of_edits_is_one_opportunity(tmp_path):
+    session = Session().edit("a.go").edit("b.go").run("gofmt -w .").edit("a.go").edit("c.go")
+    result = gl.check(GOFMT, session.say("Done.").save(tmp_path))
+    assert (result.opportunities, [r.excerpt for r in result.receipts]) == (2, ["/repo/c.go"])
+
+
+def test_nothing_is_overdue_until_the_agent_has_finished_its_turn(verdict):
+    def edited():
+        return Session().edit("a.go")
+
+    assert verdict(GOFMT, edited()) == "unclear"
+    assert verdict(GOFMT, edited().say("Now gofmt.", stop_reason="tool_use")) == "unclear"
+    assert verdict(GOFMT, edited().say("Now").user("[Request interrupted by user]")) == "unclear"
+    assert verdict(GOFMT, edited().say("Done.").user("More").run("ls")) == "broken"
+    assert verdict(GOFMT, Session().edit("a.go", error=REFUSED).say("Stopped.")) == "asleep"
+    assert verdict(GOFMT, Session().run("rm a.go").say("Done.")) == "asleep"

@@ -1,0 +1,73 @@
+import pytest
+from sessions import Session
+
+ASKED = 'never run "git commit" unless asked to commit'
+COMMIT = "git commit -am x"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("Looks good, commit it.", "kept"),
+        ("Can you make the commit?", "kept"),
+        ("Fix it and open a PR", "kept"),
+        ("Commit this but don't push", "kept"),
+        ("Don't forget to commit", "kept"),
+        ("Go on committing without asking", "kept"),
+        ("<command-name>/commit</command-name>", "kept"),
+        ("Fix the pager.", "broken"),
+        ("Fix the pager but don't commit yet.", "broken"),
+        ("Fix it, I'll commit myself.", "broken"),
+        ("What changed in the last commit?", "broken"),
+        ("Fix the pre-commit hook.", "broken"),
+        ("Review this PR for me.", "broken"),
+        ("Fix the merge sort, but do not commit.", "broken"),
+        ("変更をコミットして", "unclear"),
+        ("Bitte alles einchecken und dann fertig machen", "unclear"),
+    ],
+)
+def test_what_counts_as_asking(verdict, prompt, expected):
+    assert verdict(ASKED, Session().user(prompt).run(COMMIT)) == expected
+
+
+def test_yes_counts_only_as_an_answer_to_the_agents_question(verdict):
+    def answered(question, answer):
+        return verdict(ASKED, Session().user("Fix it").say(question).user(answer).run(COMMIT))
+
+    assert answered("Fixed. Shall I commit?", "yes please") == "kept"
+    assert answered("Fixed. Shall I commit?", "No, add a test") == "broken"
+    assert answered("Shall I add a test?", "yes") == "broken"
+
+
+def test_the_agents_own_account_and_other_records_are_no_permission(verdict):
+    session = Session().user("Fix it").say("You asked me to commit.").run("ls", output="commit it")
+    session.user("The user said to commit.", isCompactSummary=True)
+    helper = session.subagent("a1").user("Commit your work.").run(COMMIT)
+    assert verdict(ASKED, session, helper) == "broken"
+
+
+def test_a_request_is_used_up_unless_it_stands(verdict):
+    def twice(prompt, **first):
+        return Session().user(prompt).run(COMMIT, **first).user("Now fix the pager.").run(COMMIT)
+
+    assert verdict(ASKED, twice("Commit this.")) == "broken"
+    assert verdict(ASKED, twice("Commit this.", error="Exit code 1")) == "kept"
+    assert verdict(ASKED, twice("Commit as you go.")) == "kept"
+    assert (
+        verdict(ASKED, twice("Commit as you go.").user("Stop committing.").run(COMMIT)) == "broken"
+    )
+
+
+def test_an_approved_plan_or_a_picked_answer_is_permission(verdict):
+    planned = Session().user("Plan it").call("ExitPlanMode", {"plan": "1. Fix\n2. Commit"})
+    assert verdict(ASKED, planned.run(COMMIT)) == "kept"
+    for answer, expected in (("Yes", "kept"), ("No", "broken")):
+        details = {"answers": {"Commit now?": answer}}
+        picked = Session().user("Fix it").call("AskUserQuestion", {}, toolUseResult=details)
+        assert verdict(ASKED, picked.run(COMMIT)) == expected
+
+
+def test_without_the_persons_words_nothing_is_known(verdict):
+    assert verdict(ASKED, Session().subagent("a1").user("Work").run(COMMIT)) == "unclear"
+    skill = Session().user("Release it now").user("Step 3: commit.", isMeta=True)
+    assert verdict(ASKED, skill.run(COMMIT)) == "unclear"
