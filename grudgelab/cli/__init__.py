@@ -10,6 +10,8 @@ from grudgelab import __version__
 from grudgelab.cli.audit import audit
 from grudgelab.cli.demo import demo
 from grudgelab.cli.evidence import evidence
+from grudgelab.cli.lab import lab
+from grudgelab.cli.notebook import notebook
 from grudgelab.cli.options import BAD_INPUT, complain, emit
 from grudgelab.cli.rank import rank
 from grudgelab.errors import GrudgelabError
@@ -19,7 +21,7 @@ _OWN_FLAGS = ("-h", "--help", "--version")
 
 
 @click.group(
-    commands=[audit, rank, evidence, demo],
+    commands=[audit, rank, evidence, demo, lab, notebook],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="grudgelab")

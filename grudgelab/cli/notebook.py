@@ -1,0 +1,49 @@
+import json
+from collections.abc import Iterable
+
+import click
+
+from grudgelab.cli import options
+
+
+@click.command()
+@click.argument("name", type=click.Choice(["audit"]), expose_value=False)
+@click.option("--out", required=True, metavar="FILE.ipynb", help="Where to write the result.")
+@click.option(
+    "-p",
+    "--parameter",
+    "pairs",
+    type=(str, str),
+    multiple=True,
+    metavar="NAME VALUE",
+    help="rules and transcripts (both repeatable), claude_dir, since, until, project, "
+    "max_violations, min_score or json_out.",
+)
+@click.option("--html", metavar="FILE.html", help="Also write a self-contained page.")
+@options.json_and_debug
+def notebook(out: str, pairs: tuple[tuple[str, str], ...], html: str | None, as_json: bool) -> int:
+    """Run a shipped notebook unattended, as a gate that leaves a report.
+
+    Try: grudgelab notebook audit --out audit.ipynb -p since 30d -p max_violations 0
+    """
+    from grudgelab.headless.running import run_audit_notebook
+    from grudgelab.reports.phrases import printable
+
+    verdict = run_audit_notebook(_values(pairs), out, html)
+    if as_json:
+        options.emit(json.dumps(verdict, sort_keys=True))
+    else:
+        written = ", ".join(filter(None, (out, html, verdict["json_out"])))
+        for line in (verdict["summary"], *verdict["notes"], f"Wrote {written}."):
+            options.emit(printable(line))
+    for reason in verdict["gate"]["reasons"]:
+        options.complain(reason)
+    return int(verdict["gate"]["exit_code"])
+
+
+def _values(pairs: Iterable[tuple[str, str]]) -> dict[str, object]:
+    """Values stay text, but for papermill's `None`. A repeated name gives a list."""
+    grouped: dict[str, list[str | None]] = {}
+    for name, value in pairs:
+        grouped.setdefault(name, []).append(None if value == "None" else value)
+    return {name: given[0] if len(given) == 1 else given for name, given in grouped.items()}

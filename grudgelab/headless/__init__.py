@@ -1,0 +1,1 @@
+"""The shipped notebooks: their parameters, running them unattended, and opening them."""
