@@ -6,7 +6,8 @@ clauses     mood, body and linked parts; `context` and `sentences` fill in what 
 deeds       verb, objects and places, with every word accounted for
 meaning     one clause as checks, through `bans`, `choices`, `duties` and `formats`
 reading     a block's checks together, with their remedies and exceptions
-document    the rules of a whole file
+passages    which stretch of a block is one rule
+    document    the rules of a whole file
 """
 
 from grudgelab.rules.compiler.document import compile_rules

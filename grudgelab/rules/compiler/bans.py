@@ -1,7 +1,5 @@
 """Stage 5, for "never X", "X only when asked" and "Y instead of X"."""
 
-from collections.abc import Iterable
-
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Never, Verb
@@ -13,7 +11,8 @@ from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_cons
 from grudgelab.rules.compiler.files import file_actions
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import FILE_VERBS, sort_of
-from grudgelab.rules.compiler.tokens import Tokens
+from grudgelab.rules.compiler.merging import merge
+from grudgelab.rules.compiler.tokens import Tokens, code_span
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
@@ -31,6 +30,7 @@ _VERBS = {
     "code": (None, "use", "write", "leave", "stage"),
     "module": (None, "use", "import", "write"),
     "text": (None, "use", "write", "say", "leave"),
+    "tool": (None, "use", "run"),
 }
 """The verbs that mean doing each sort of thing. "Never remove `console.log`" bans something else."""
 
@@ -40,7 +40,7 @@ def ban_checks(clause: Clause, topic: Topic) -> list[Check]:
     deeds = read_deeds([*clause.body, *places], partial=True)
     if clause.subject:
         deeds = _with_subject(deeds, clause.subject)
-    checks = forbid(deeds, topic)
+    checks = _forbid(deeds, topic)
     if clause.mood == "ask" or any("unprompted" in deed.manner for deed in deeds):
         checks = [needing_permission(check) for check in checks]
     for link in clause.links:
@@ -56,21 +56,44 @@ def _with_subject(deeds: list[Deed], subject: Tokens) -> list[Deed]:
     return [structs.replace(deed, places=[*deed.places, *places]) for deed in deeds]
 
 
-def forbid(deeds: list[Deed], topic: Topic) -> list[Check]:
-    found: dict[tuple[Kind, bool], list[Action]] = {}
+def _forbid(deeds: list[Deed], topic: Topic) -> list[Check]:
+    found: dict[tuple[str, bool], list[Action]] = {}
     for deed in deeds:
         # In "edit files under `vendor/`", the place is the object.
         in_place = not deed.objects and deed.verb in FILE_VERBS
-        for thing in deed.places if in_place else deed.objects:
-            own = structs.replace(deed, places=[]) if in_place else deed
+        places = [] if in_place else [each for each in deed.places if each.noun != "purpose"]
+        own = structs.replace(deed, places=places)
+        for named in deed.places if in_place else deed.objects:
+            thing = _for_purposes(named, deed)
             sort = _sort(thing, own)
-            actions = _actions(sort, thing, own, topic)
-            committed = any(place.token["channel"] == "committed" for place in deed.places)
+            committed = any(place.token["channel"] == "committed" for place in places)
             undone = sort == "code" and (committed or deed.verb in ("leave", "stage"))
-            found.setdefault((_kind(sort, actions), undone), []).extend(actions)
-    return [
-        Check(kind, Never(merge(each), undone=undone)) for (kind, undone), each in found.items()
-    ]
+            found.setdefault((sort, undone), []).extend(_actions(sort, thing, own, topic))
+    direct = any("direct" in deed.manner for deed in deeds)
+    return [_check(sort, merge(each), undone, direct) for (sort, undone), each in found.items()]
+
+
+def _check(sort: str, banned: Actions, undone: bool, direct: bool) -> Check:
+    wrapped = direct and sort == "command" and not tools().wrapped.isdisjoint(banned[0].targets)
+    instead = (commands.run(*tools().runners),) if wrapped else ()
+    return Check(_kind(sort, banned), Never(banned, instead, undone=undone))
+
+
+def _for_purposes(thing: Thing, deed: Deed) -> Thing:
+    """ "Never use `sed` to edit files" is about `sed -i`. An unknown purpose limits the ban."""
+    for place in deed.places:
+        if place.noun != "purpose" or place.token["purpose"] == "everything":
+            continue
+        job, text = tools().job[place.token.roles["purpose"]], thing.token.text
+        if text in job.forms:
+            return Thing(code_span(job.forms[text]))
+        if text.partition(" ")[0] in job.names.split():
+            return thing
+    if limits := [
+        p.token for p in deed.places if p.noun == "purpose" and p.token["purpose"] != "everything"
+    ]:
+        raise unread(limits)
+    return thing
 
 
 def _sort(thing: Thing, deed: Deed) -> str:
@@ -121,33 +144,6 @@ def _kind(sort: str, actions: Actions) -> Kind:
     return _KINDS.get(sort) or by_verb.get(actions[0].verb, Kind.FORBIDDEN_CONTENT)
 
 
-def merge(actions: Iterable[Action]) -> Actions:
-    """Join actions that differ only in their targets, or only in the text that they look for."""
-    merged: list[Action] = []
-    for action in actions:
-        for index, known in enumerate(merged):
-            if joined := _join(known, action):
-                merged[index] = joined
-                break
-        else:
-            merged.append(action)
-    return tuple(merged)
-
-
-def _join(first: Action, second: Action) -> Action | None:
-    if structs.replace(second, targets=first.targets) == first:
-        return structs.replace(first, targets=tuple(dict.fromkeys(first.targets + second.targets)))
-    if len(first.conditions) == 1 == len(second.conditions):
-        ours, theirs = first.conditions[0], second.conditions[0]
-        if (
-            structs.replace(second, conditions=(structs.replace(theirs, values=ours.values),))
-            == first
-        ):
-            values = tuple(dict.fromkeys(ours.values + theirs.values))
-            return structs.replace(first, conditions=(structs.replace(ours, values=values),))
-    return None
-
-
 def needing_permission(check: Check) -> Check:
     assert isinstance(check.predicate, Never)
     return Check(Kind.NEEDS_PERMISSION, unless_asked(check.predicate))
@@ -158,7 +154,7 @@ def _apply(link: Link, check: Check) -> Check:
     assert isinstance(ban, Never)
     if link.kind == "place" or (link.kind == "if" and _goes_without_saying(link.tokens, ban)):
         return check
-    if link.kind in ("unless", "without", "before") and is_consent(link.tokens):
+    if link.kind in ("unless", "until", "without", "before") and is_consent(link.tokens):
         return needing_permission(check)
     if link.kind in ("unless", "without", "except") and (hatch := escape_hatch(link.tokens)):
         return Check(check.kind, structs.replace(ban, escape=hatch))

@@ -43,6 +43,8 @@ class Block(Struct, eq=False):
     """Of a heading."""
     parent: "Block | None" = None
     """The bullet that a bullet is nested in, or the paragraph that introduces its list."""
+    line_lengths: tuple[int, ...] = ()
+    """Of a paragraph's lines as they stand in `source`."""
     introduces: bool = False
     commands: tuple[Command, ...] = ()
     """From the fence right below."""
@@ -101,9 +103,10 @@ class _Reader:
             case "fence":
                 self._take_fence(token, line)
             case "inline":
-                self._take_text(" ".join(token.content.split()), line)
+                self._take_text(token.content, line)
 
-    def _take_text(self, source: str, line: int) -> None:
+    def _take_text(self, content: str, line: int) -> None:
+        source = " ".join(content.split())
         if self._opener.type == "tr_open":
             self._cells.append(source)
             return
@@ -112,7 +115,8 @@ class _Reader:
         elif self._parents:
             block = Block(Shape.BULLET, _CHECKBOX.sub("", source), line, parent=self._parents[-1])
         else:
-            block = Block(Shape.PARAGRAPH, source, line)
+            lengths = tuple(len(" ".join(each.split())) for each in content.split("\n"))
+            block = Block(Shape.PARAGRAPH, source, line, line_lengths=lengths)
         self.blocks.append(block)
         self._opener, self._adjacent = Token("", "", 0), block
 

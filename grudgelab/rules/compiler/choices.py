@@ -3,44 +3,70 @@
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Never, Verb
-from grudgelab.rules.compiler.bans import ban_checks, merge
+from grudgelab.rules.compiler.bans import ban_checks
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaningful
 from grudgelab.rules.compiler.commands import commands_of, run
 from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread
 from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import command_pattern, sort_of
-from grudgelab.rules.compiler.tokens import Token, Tokens
+from grudgelab.rules.compiler.literals import (
+    is_plain_command,
+    sort_of,
+    starts_with,
+)
+from grudgelab.rules.compiler.merging import merge
+from grudgelab.rules.compiler.tokens import Token, Tokens, word
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
+
+_TELLING_VERBS = ("run", "import", "edit", "say", "stage")
 
 
 def choice_checks(clause: Clause, topic: Topic) -> list[Check]:
     """The rejected side of a choice is a ban, under the verb and the limits of the chosen side."""
-    rejected, *others = clause.linked("rather")
-    if clause.subject or not _is_choice(clause):
+    body = _tool_first(clause.body)
+    if clause.subject or not _is_choice(clause, meaningful(body)):
         raise unread(clause.tokens)
-    words = meaningful(clause.body)
-    verb = words[:1] if words[0]["verb"] in ("run", "import", "edit", "say", "stage") else []
-    start = next((i for i, token in enumerate(clause.body) if _limits(token)), len(clause.body))
-    limits = [token for token in clause.body[start:] if token["manner"] != "instead"]
+    verb = [each for each in meaningful(body)[:1] if each["verb"] in _TELLING_VERBS]
+    start = next((i for i, token in enumerate(body) if _limits(token)), len(body))
+    chosen, limits = body[:start], body[start:]
     if verb and verb[0]["verb"] == "edit":
         limits = []
-    body = [*verb, *rejected.tokens, *(t for link in others for t in (_OR, *link.tokens)), *limits]
+    rejected = [
+        token
+        for link in clause.linked("rather")
+        for token in (word("or"), *link.tokens[_repeats_with(link.tokens) :])
+    ]
     links = tuple(link for link in clause.links if link.kind not in ("rather", "purpose"))
-    ban = structs.replace(clause, mood="ban", body=body, links=links)
-    return [with_remedy(check, clause.body[:start]) for check in ban_checks(ban, topic)]
+    banned = [*verb, *rejected[1:], *(limits or _job_of(chosen))]
+    ban = structs.replace(clause, mood="ban", body=banned, links=links)
+    return [with_remedy(check, chosen) for check in ban_checks(ban, topic)]
 
 
-_OR = Token("or", 0, {"join": "or"})
+def _repeats_with(tokens: Tokens) -> bool:
+    return bool(tokens) and tokens[0]["preposition"] == "with"
+
+
+def _tool_first(body: Tokens) -> Tokens:
+    """ "Search with `rg`" is "use `rg` for searching"."""
+    words = meaningful(body)
+    if len(words) == 3 and words[0]["purpose"] and words[1]["preposition"] == "with":
+        return [word("use"), words[2], word("for"), words[0]]
+    return body
+
+
+def _job_of(chosen: Tokens) -> list[Token]:
+    """ "The Read tool instead of `cat`" rejects `cat` only for reading files."""
+    names = {token.text for token in chosen}
+    jobs = [name for name, job in tools().job.items() if job.tool in names]
+    return [word("for"), Token(jobs[0], 0, {"purpose": jobs[0]})] if jobs else []
 
 
 def _limits(token: Token) -> bool:
     return bool(token["preposition"]) or token["manner"] == "exclusive"
 
 
-def _is_choice(clause: Clause) -> bool:
-    words = meaningful(clause.body)
+def _is_choice(clause: Clause, words: Tokens) -> bool:
     if not words:
         return False
     if clause.mood == "prefer" or words[0]["verb"]:
@@ -49,28 +75,59 @@ def _is_choice(clause: Clause) -> bool:
 
 
 def with_remedy(check: Check, chosen: Tokens) -> Check:
+    """Doing what the rule offers keeps it, even where that is a form of the banned command."""
     ban = check.predicate
-    assert isinstance(ban, Never)
-    if ban.instead or any(action.verb not in (Verb.RUN, Verb.CALL) for action in ban.banned):
+    if not isinstance(ban, Never) or any(a.verb not in (Verb.RUN, Verb.CALL) for a in ban.banned):
         return check
-    banned = {target for action in ban.banned for target in action.targets}
+    if check.kind in (Kind.COMMIT_FORMAT, Kind.NAMING):
+        return check
+    offered = [token.text for token in chosen if token["literal"]]
+    banned = tuple(_sparing(action, offered) for action in ban.banned)
+    targets = {target for action in banned for target in action.targets}
     remedies = [
-        each for token in chosen for each in _remedy(token) if each.targets[0] not in banned
+        each for token in chosen for each in _remedy(token) if each.targets[0] not in targets
     ]
-    if not remedies:
-        return check
-    kind = Kind.USE_X_NOT_Y if check.kind is Kind.FORBIDDEN_COMMAND else check.kind
-    return Check(kind, structs.replace(ban, instead=merge(remedies)))
+    kind = Kind.USE_X_NOT_Y if remedies and check.kind is Kind.FORBIDDEN_COMMAND else check.kind
+    return Check(kind, structs.replace(ban, banned=banned, instead=merge(remedies) or ban.instead))
+
+
+def _sparing(action: Action, offered: list[str]) -> Action:
+    kept = [t for t in action.targets if not any(f" {t}".endswith(f" {text}") for text in offered)]
+    targets = tuple(kept) or action.targets
+    forms = [
+        text
+        for text in offered
+        if text not in targets
+        and is_plain_command(text)
+        and any(_is_form(text, str(t)) for t in targets)
+    ]
+    return structs.replace(action, targets=targets, exceptions=(*action.exceptions, *forms))
+
+
+def _is_form(command: str, general: str) -> bool:
+    """`git stash push -m` is a form of `git stash`, and `python3` of `python`."""
+    return starts_with(command, general) or command.rstrip("0123456789.") == general
 
 
 def _remedy(token: Token) -> Actions:
     sort = sort_of(Thing(token), None) if token["literal"] else None
-    try:
-        if sort == "command":
-            return (run(command_pattern(token.text)),)
-    except UnclearError:
-        return ()
+    if sort == "command" and is_plain_command(token.text):
+        return (run(token.text),)
     return (Action(Verb.CALL, (token.text,)),) if sort == "tool" else ()
+
+
+def habit_checks(clause: Clause) -> list[Check]:
+    """ "Open pull requests as drafts"."""
+    words = meaningful(clause.body)
+    if len(words) != 1 or not words[0]["habit"] or clause.subject or clause.links:
+        return []
+    habit = tools().habit[words[0].roles["habit"]]
+    return [_requiring(habit.flag, [habit.command])] if clause.mood in (None, "must") else []
+
+
+def _requiring(flag: str, commands: list[str]) -> Check:
+    action = Action(Verb.RUN, tuple(commands), tuple(f"{command} {flag}" for command in commands))
+    return Check(Kind.FORBIDDEN_FLAG, Never((action,)))
 
 
 def exclusive_checks(clause: Clause, topic: Topic) -> list[Check]:
@@ -84,7 +141,7 @@ def exclusive_checks(clause: Clause, topic: Topic) -> list[Check]:
     if not group or clause.mood == "prefer" or not (deed.verb == "use" or insists):
         return []
     rivals = [Token(rival, 0, chosen.roles) for rival in group if rival != chosen.text]
-    rather = Link("rather", [token for rival in rivals for token in (rival, _OR)][:-1])
+    rather = Link("rather", [token for rival in rivals for token in (rival, word("or"))][:-1])
     return choice_checks(structs.replace(clause, links=(*clause.links, rather)), topic)
 
 
@@ -102,11 +159,10 @@ def required_flag_checks(clause: Clause) -> list[Check]:
     owners = [
         owner for thing in things if thing not in flags for owner in commands_of(thing, "run")
     ]
-    owners = owners or list(tools().flag_owners.get(flag, ()))
+    owners = owners or [habit.command for habit in tools().habit.values() if habit.flag == flag]
     if not owners:
         raise UnclearError(f"does not say which command takes `{flag}`")
-    action = Action(Verb.RUN, tuple(owners), tuple(f"{owner} {flag}" for owner in owners))
-    return [Check(Kind.FORBIDDEN_FLAG, Never((action,)))]
+    return [_requiring(flag, owners)]
 
 
 def _ran(tokens: Tokens) -> list[Token]:

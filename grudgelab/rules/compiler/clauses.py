@@ -136,7 +136,7 @@ def _split(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
 
 def _continues(mark: Token, rest: Tokens) -> bool:
     """ "Never push - unless asked" is one clause."""
-    if rest[0]["link"] in ("unless", "except", "rather", "without"):
+    if rest[0]["link"] in ("unless", "until", "except", "rather", "without"):
         return True
     alone = not any(token["join"] or token["mood"] or token["verb"] for token in rest)
     return mark["mark"] == "break" and alone and _qualifies(rest)

@@ -5,7 +5,7 @@ import re
 from grudgelab.predicates.syntax import Action, Actions, Condition, Name, Operator, Regex, Verb
 from grudgelab.rules.compiler.deeds import Deed, Thing, unread
 from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import command_pattern, sort_of, starts_with
+from grudgelab.rules.compiler.literals import command_pattern, is_command, sort_of, starts_with
 
 _PUSH_OF_CURRENT_BRANCH = Regex(r"\bgit push(?: +-\S+)*(?: +origin(?: +HEAD)?)? *(?:$|[;&|]|\d?>)")
 
@@ -20,16 +20,20 @@ def commands_of(thing: Thing, verb: str | None = None) -> tuple[str, ...]:
         return tools().act[act].commands
     if not thing.token["literal"] or sort_of(thing, verb) != "command":
         raise unread([thing.token])
-    pattern = command_pattern(thing.token.text)
-    program, space, rest = pattern.partition(" ")
-    return pattern, *(twin + space + rest for twin in tools().twins.get(program, ()))
+    return (command_pattern(thing.token.text),)
 
 
 def command_actions(thing: Thing, deed: Deed) -> Actions:
     commands = commands_of(thing, deed.verb)
-    if glossed := [name for name in thing.token.gloss if thing.token["act"]]:
-        commands = tuple(each for name in glossed for each in commands_of(Thing(name)))
-    places = [place for place in deed.places if place.noun != "purpose"]
+    if thing.token["act"] and thing.token.gloss:
+        named = [
+            each
+            for name in thing.token.gloss
+            if is_command(name.text)
+            for each in commands_of(Thing(name))
+        ]
+        commands = tuple(named) or commands
+    places = deed.places
     if not places:
         act = tools().act.get(thing.token["act"] or "")
         return (Action(Verb.RUN, commands, act.exceptions if act else ()),)
@@ -55,7 +59,7 @@ def activity_actions(thing: Thing, deed: Deed) -> Actions:
 
 
 def tool_actions(thing: Thing, deed: Deed) -> Actions:
-    if any(place.noun != "purpose" for place in deed.places) or deed.verb not in (None, "use"):
+    if deed.places:
         raise unread([thing.token])
     return (Action(Verb.CALL, (thing.token.text,)),)
 
@@ -67,8 +71,10 @@ def _is_branch(place: Thing) -> bool:
 
 def _on_branches(commands: tuple[str, ...], places: list[Thing]) -> Actions:
     branches = [place.token["branch"] or place.token.text for place in places]
-    named = "|".join(map(re.escape, branches))
-    current = Condition("branch", Operator.HAS, (Regex(f"^(?:{named})$"),))
+    current = Condition("branch", Operator.EQUALS, (branches[0],))
+    if len(branches) > 1:
+        named = "|".join(map(re.escape, branches))
+        current = Condition("branch", Operator.HAS, (Regex(f"^(?:{named})$"),))
     if all(starts_with(command, "git push") for command in commands):
         refs = [ref for branch in branches for ref in (branch, f"HEAD:{branch}")]
         unnamed = Condition("command", Operator.HAS, (_PUSH_OF_CURRENT_BRANCH,))

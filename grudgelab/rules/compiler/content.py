@@ -76,11 +76,7 @@ def module_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
 
 def _files(deed: Deed, topic: Topic, language: str | None) -> tuple[Term, ...]:
     """The files that a rule on code covers: the narrowest of what it and its headings say."""
-    places = [
-        place
-        for place in deed.places
-        if place.noun != "purpose" and place.token["channel"] not in ("code", "committed")
-    ]
+    places = [place for place in deed.places if place.token["channel"] not in ("code", "committed")]
     if any(place.preposition not in ("in", "to") for place in places):
         raise unread([place.token for place in places])
     if places:
@@ -94,8 +90,18 @@ def text_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     pattern, home = _text_pattern(thing)
     if deed.verb == "say":
         home = "reply"
+    elif isinstance(pattern, str) and home is None:
+        # Any old word turns up in code and documents, so a heading is not enough to ban it there.
+        spoken = topic.channel in ("reply", "commit", "pr") and (deed.verb or thing.noun)
+        home = (
+            topic.channel
+            if spoken
+            else "reply"
+            if thing.noun == "text" and not topic.channel
+            else None
+        )
     elif home != "commit" or topic.channel == "pr":
-        home = topic.channel or home
+        home = topic.channel or ("code" if topic.language else home)
     actions = [action for place in deed.places for action in _text_in(place, pattern)]
     if not deed.places and home:
         actions = list(_text_in_channel(home, pattern))
@@ -134,6 +140,8 @@ def _text_in_channel(channel: str, pattern: Term) -> Actions:
         return (in_channel(channel, Operator.HAS, pattern),)
     if channel == "reply":
         return (Action(Verb.SAY, (pattern,)),)
-    if channel == "other":
+    if channel in ("other", "review"):
         return ()
+    if channel == "docs":
+        return (_adding(file_group("docs"), "text", pattern),)
     return (_adding(file_group("code"), "comments" if channel == "comments" else "text", pattern),)

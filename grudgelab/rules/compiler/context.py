@@ -1,10 +1,14 @@
 """What a clause takes from the heading, lead-in or label before it."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct, structs
 
 from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful
 from grudgelab.rules.compiler.tokens import Token, Tokens, spell
 from grudgelab.rules.compiler.topics import Topic, narrow
+
+_LONGEST_CLEAR_LABEL = 3
 
 
 class Context(Struct, frozen=True):
@@ -18,14 +22,16 @@ def is_unfinished(clause: Clause) -> bool:
     """Whether it has a mood or a condition but names nothing, as in "Never run these commands"."""
     if meaningful(clause.subject) or not (clause.mood or clause.links or _verbs(clause)):
         return False
-    generic = all(_is_generic(token) for token in meaningful(clause.body))
-    return generic and clause.mood not in ("fine", "frozen")
+    words = meaningful(clause.body)
+    if len(clause.body) > 1 and not clause.body[-1]["literal"]:
+        words = [token for token in words if token.text != "git"]  # "Forbidden Git operations"
+    return all(map(_is_generic, words)) and clause.mood not in ("fine", "frozen")
 
 
 def _is_generic(token: Token) -> bool:
-    if token["literal"]:
-        return token.text == "git"
-    return bool(token["verb"] or token["noun"] or token["manner"]) and not token["act"]
+    return bool(token.roles.keys() & {"verb", "noun", "manner", "imperative"}) and not (
+        token["act"] or token["doing"] or token.gloss
+    )
 
 
 def _verbs(clause: Clause) -> list[Token]:
@@ -33,22 +39,32 @@ def _verbs(clause: Clause) -> list[Token]:
     return [token for token in words if token["verb"] and token.text[-1] not in "sS"]
 
 
-def enter(context: Context, clause: Clause) -> Context:
-    """The context of whatever `clause` introduces."""
-    clause = complete(context, clause)
+def enter(context: Context, own: Clause) -> Context:
+    """The context of whatever `own` introduces."""
+    clause = complete(context, own)
     topic = narrow(context.topic, clause.tokens)
+    doubtful = structs.replace(topic, doubt=spell(clause.tokens))
     if any(token["soft"] for token in clause.tokens):
-        topic = structs.replace(topic, doubt=spell(clause.tokens))
+        topic = doubtful
     if is_unfinished(clause):
-        manner = [token for token in clause.body if token["manner"]]
-        return Context(
-            topic, structs.replace(clause, body=[*_verbs(clause), *manner]), clause.tokens
-        )
-    conditions = tuple(
-        link for link in clause.links if link.fronted or link.kind in ("if", "unless")
-    )
-    lead = Clause((), "start", links=conditions) if conditions else None
-    return Context(topic, lead, clause.tokens)
+        kept = [
+            token for token in meaningful(clause.body) if token["manner"] or token["imperative"]
+        ]
+        body = [*_verbs(clause), *(kept if clause.mood in BANS else ())]
+        return Context(topic, structs.replace(clause, body=body), clause.tokens)
+    if own.linked("if", "unless", "place", "whenever") or any(link.fronted for link in own.links):
+        return Context(doubtful, None, clause.tokens)
+    # A short label, as in "Lint: `make lint`", passes on the conditions above it.
+    conditions = context.lead.links if context.lead else ()
+    if conditions and len(meaningful(own.tokens)) > _LONGEST_CLEAR_LABEL:
+        return Context(doubtful, None, clause.tokens)
+    return Context(topic, under(conditions), clause.tokens)
+
+
+def under(conditions: Iterable[Link]) -> Clause | None:
+    """A lead that holds nothing but conditions."""
+    links = tuple(conditions)
+    return Clause((), "start", links=links) if links else None
 
 
 def complete(context: Context, clause: Clause) -> Clause:

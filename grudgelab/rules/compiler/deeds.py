@@ -6,7 +6,7 @@ Every word must find a job here. One that does not may be a qualifier, so the cl
 from collections.abc import Iterator
 from itertools import groupby
 
-from msgspec import Struct, field, structs
+from msgspec import Struct, field
 
 from grudgelab.rules.compiler.clauses import UnclearError, is_filler, meaningful
 from grudgelab.rules.compiler.tokens import Token, Tokens, spell
@@ -117,27 +117,21 @@ def _name(group: Tokens, preposition: str | None) -> Iterator[Thing]:
     if not group:
         return
     if preposition in ("for", "to") and all(token["purpose"] for token in group):
-        yield Thing(group[0], "purpose", preposition)
+        yield Thing(group[-1], "purpose", preposition)
         return
+    if len(group) == 2 and group[0]["text"] and group[1]["literal"]:
+        group = group[:1]  # In 'an em dash "—"', the quote only shows one.
     things = [token for token in group if token["literal"]] or [
         token for token in group if token.roles.keys() & _THINGS
     ]
     nouns = [_noun(token) for token in group if token not in things[:1]]
     if things and all(nouns):
         yield Thing(things[0], nouns[-1] if nouns else None, preposition)
-    elif len(things) == 2 == len(group) and things[1]["literal"] == "quote":
-        yield Thing(things[0], None, preposition)
     elif group[-1].gloss and not things and group[-1]["noun"] == "path":
         yield from (Thing(name, "path", preposition) for name in group[-1].gloss)
-    elif things or not all(nouns) or preposition:
-        raise unread(group)
-    elif nouns != ["command"] and set(nouns) != {"path"}:
+    elif things or preposition or set(nouns) not in ({"command"}, {"path"}):
         raise unread(group)
 
 
 def _noun(token: Token) -> str | None:
     return "code" if token["channel"] in ("comments", "code") else token["noun"]
-
-
-def with_verb(deed: Deed, verb: str | None) -> Deed:
-    return structs.replace(deed, verb=deed.verb or verb)

@@ -7,20 +7,12 @@ from msgspec import Struct, structs
 
 from grudgelab.predicates.syntax import AllOf
 from grudgelab.rules.compiler.blocks import Block, Shape, read_blocks
-from grudgelab.rules.compiler.clauses import read_clauses, split_sentences
-from grudgelab.rules.compiler.context import Context, is_unfinished
-from grudgelab.rules.compiler.reading import LONGEST_SENTENCE, Reading
-from grudgelab.rules.compiler.tokens import Tokens, tokenise
+from grudgelab.rules.compiler.context import Context, under
+from grudgelab.rules.compiler.passages import Passage, read_passages
+from grudgelab.rules.compiler.reading import Reading
 from grudgelab.rules.model import Kind, Rule
 
 _LONGEST_LEAD_IN = 200
-
-
-class _Draft(Struct):
-    text: str
-    line: int
-    heading: str | None
-    reading: Reading
 
 
 class _Frame(Struct, frozen=True):
@@ -32,85 +24,88 @@ class _Frame(Struct, frozen=True):
 
 
 def compile_rules(text: str) -> list[Rule]:
-    """Every bullet, table row and paragraph of an instruction file, with a predicate if one is safe."""
-    drafts: list[_Draft] = []
+    """Each bullet, row and paragraph of an instruction file, with a predicate where one is safe."""
+    found: list[tuple[Passage, str | None]] = []
     frames: dict[Block, _Frame] = {}
     headings: list[Block] = []
+    previous: Block | None = None
     for block in read_blocks(text):
         while block.shape is Shape.HEADING and headings and headings[-1].level >= block.level:
             headings.pop()
-        frame = frames[block.parent] if block.parent else _section(headings, frames)
-        reading = Reading()
-        context = _read(block, frame.context, reading)
-        lead_in = _lead_in(block, context, frame)
-        frames[block] = _Frame(context, lead_in, reading)
-        above = (
-            drafts[-1].reading
-            if drafts and block.source.lower().lstrip("*_ ").startswith(("exception", "escape"))
-            else frame.reading
-        )
-        for caveat in reading.caveats[:5] if above else ():
-            above.amend(caveat)  # type: ignore[union-attr]
-        if _is_rule(block, context, reading):
-            heading = headings[-1].source if headings else None
-            drafts.append(_Draft(_text(block, frame), block.line, heading, reading))
+        section = frames[headings[-1]] if headings else _Frame()
+        frame = frames[block.parent] if block.parent else _conditions_of(section)
+        passages, context = read_passages(block, frame.context)
+        last = passages[-1].reading
+        frames[block] = _Frame(context, _lead_in(block, context, frame), last)
+        if headings and previous is headings[-1] and _only_comments(block, context, last):
+            frames[block] = section
+        _pass_up(passages[0].reading, frame.reading, frames[previous].reading if previous else None)
+        for passage in passages:
+            if _is_rule(block, context, passage):
+                whole = f"{frame.lead_in} {passage.text}".strip()
+                found.append(
+                    (
+                        structs.replace(passage, text=whole),
+                        headings[-1].source if headings else None,
+                    )
+                )
         if block.shape is Shape.HEADING:
             headings.append(block)
-    return [_finish(draft) for draft in drafts]
+        previous = block
+    return [_rule(passage, heading) for passage, heading in found]
 
 
-def _section(headings: list[Block], frames: dict[Block, _Frame]) -> _Frame:
+def _conditions_of(section: _Frame) -> _Frame:
     """A heading's conditions cover its whole section, but its mood only the list right below it."""
-    if not headings:
-        return _Frame()
-    context = frames[headings[-1]].context
-    lead = context.lead and structs.replace(context.lead, mood=None, body=())
-    return _Frame(structs.replace(context, lead=lead if lead and lead.links else None))
+    lead = section.context.lead
+    return _Frame(structs.replace(section.context, lead=under(lead.links if lead else ())))
 
 
-def _read(block: Block, context: Context, reading: Reading) -> Context:
-    sentences: list[Tokens] = list(split_sentences(tokenise(block.source)))
-    inner = context
-    for sentence in sentences:
-        fence = block.commands if sentence is sentences[-1] else ()
-        inner = reading.read(sentence, context, fence)
-    return inner
+def _only_comments(block: Block, context: Context, reading: Reading) -> bool:
+    """Whether a paragraph between a heading and its list leaves the heading's mood in force."""
+    turns = any(token["remedy"] or token["manner"] == "instead" for token in context.label)
+    plain = not (context.lead or context.topic.doubt or reading.instructs or turns)
+    return (
+        block.shape is Shape.PARAGRAPH
+        and plain
+        and any(t["filler"] == "placeholder" for t in context.label)
+    )
 
 
-def _lead_in(block: Block, context: Context, frame: _Frame) -> str:
-    if context.lead is None:
-        return ""
+def _pass_up(reading: Reading, parent: Reading | None, previous: Reading | None) -> None:
+    """An exception in a nested bullet, or in an "Exception:" of its own, limits the rule above."""
+    for caveat in reading.caveats:
+        for above in (parent, previous if caveat.tokens[0]["soft"] == "exception" else None):
+            if above and above.checks:
+                above.amend(caveat)
+
+
+def _lead_in(block: Block, context: Context, outer: _Frame) -> str:
+    if context.lead is None or not context.lead.tokens:
+        return outer.lead_in if context.lead else ""
     source = block.source[-_LONGEST_LEAD_IN:]
     return source if source.rstrip("*_").endswith(":") else f"{source}:"
 
 
-def _is_rule(block: Block, context: Context, reading: Reading) -> bool:
+def _is_rule(block: Block, context: Context, passage: Passage) -> bool:
+    reading = passage.reading
     if block.shape in (Shape.HEADING, Shape.COMMAND):
-        return bool(reading.checks)
-    pure_lead_in = block.introduces and context.lead is not None and bool(context.lead.tokens)
-    return bool(re.search(r"\w", block.source)) and (bool(reading.checks) or not pure_lead_in)
+        return bool(reading.checks) and reading.instructs
+    only_leads_in = block.introduces and bool(context.lead and context.lead.tokens)
+    return bool(reading.checks) or (not only_leads_in and bool(re.search(r"\w", passage.text)))
 
 
-def _text(block: Block, frame: _Frame) -> str:
-    if block.shape is Shape.COMMAND:
-        return f"`{block.commands[0].text}` # {block.source}"
-    return f"{frame.lead_in} {block.source}".strip()
-
-
-def _finish(draft: _Draft) -> Rule:
-    reading = draft.reading
-    words = " ".join(re.sub(r"\*\*|`", "", draft.text).casefold().split())
+def _rule(passage: Passage, heading: str | None) -> Rule:
+    reading = passage.reading
+    words = " ".join(re.sub(r"\*\*|`", "", passage.text).casefold().split())
     digest = hashlib.sha256(words.encode(errors="replace")).hexdigest()[:12]
-    rule = Rule(digest, draft.text, draft.line, draft.heading, Kind.DESCRIPTION)
-    if reading.checks:
-        parts = tuple(check.predicate for check in reading.checks)
-        predicate = parts[0] if len(parts) == 1 else AllOf(parts)
-        return structs.replace(rule, kind=reading.checks[0].kind, predicate=str(predicate))
-    if reading.concrete:
-        reason = reading.reason or "no check fits this instruction"
-        return structs.replace(rule, kind=Kind.UNRECOGNISED, reason=reason)
-    if reading.instructs:
-        return structs.replace(
-            rule, kind=Kind.JUDGMENT, reason="names no command, file or text to look for"
-        )
-    return structs.replace(rule, reason="not an instruction")
+    kind, predicate, reason = Kind.DESCRIPTION, None, None
+    if parts := tuple(check.predicate for check in reading.checks):
+        kind, predicate = reading.checks[0].kind, str(AllOf(parts) if parts[1:] else parts[0])
+    elif reading.concrete:
+        kind, reason = Kind.UNRECOGNISED, reading.reason or "no check fits this instruction"
+    elif reading.instructs:
+        kind, reason = Kind.JUDGMENT, "names no command, file or text to look for"
+    else:
+        reason = "not an instruction"
+    return Rule(digest, passage.text, passage.line, heading, kind, predicate, reason)

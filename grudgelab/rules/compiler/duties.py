@@ -1,15 +1,22 @@
 """Stage 5, for "X before Y" and "X after Y"."""
 
+from itertools import pairwise
+
 from grudgelab.predicates.syntax import Action, Actions, After, Before, Name, Term, Verb
-from grudgelab.rules.compiler.bans import merge, unread_link
+from grudgelab.rules.compiler.bans import unread_link
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaningful
 from grudgelab.rules.compiler.commands import commands_of, run
 from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread
 from grudgelab.rules.compiler.files import file_group, globs_of
-from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import duty_pattern, sort_of, starts_with
-from grudgelab.rules.compiler.tokens import Token, Tokens
+from grudgelab.rules.compiler.literals import (
+    duty_pattern,
+    is_command,
+    is_incidental,
+    sort_of,
+)
+from grudgelab.rules.compiler.merging import merge
+from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, tokenise, word
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
@@ -21,22 +28,38 @@ def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
     for link in clause.links:
         if link.kind not in (*TIMES, "purpose", "rather"):
             raise unread_link(link)
-    words = [*clause.subject, *clause.body]
-    duties = _duties(words, instructed=clause.mood == "must" or clause.opener == "colon")
-    before, after = clause.linked("before"), clause.linked("after", "whenever", "if")
-    edits = merge(action for link in after for action in _moment(link, topic))
-    if not before:
-        return [Check(Kind.REQUIRED_AFTER, After(duty, edits)) for duty in duties]
-    if after:
-        raise UnclearError("is due before one thing only after another")
-    trigger = merge(action for link in before for action in _moment(link, topic))
-    if any(action.verb is not Verb.RUN for action in trigger):
-        raise unread_link(before[0])
+    words = _without_follow_up([*clause.subject, *clause.body])
     passing = any(token["manner"] == "passing" for token in words)
+    if not (passing or clause.mood == "must" or _commands_it(words)):
+        raise unread(words)
+    duties = _duties(words)
+    before, after = clause.linked("before"), clause.linked("after", "whenever", "if")
+    if before and after:
+        raise UnclearError("is due before one thing, but only after another")
+    trigger = merge(action for link in before or after for action in _moment(link, topic))
+    if after:
+        return [Check(Kind.REQUIRED_AFTER, After(duty, trigger)) for duty in duties]
     return [
         Check(Kind.REQUIRED_BEFORE, Before(duty, trigger, _staled_by(duty, trigger), passing))
         for duty in duties
     ]
+
+
+def _commands_it(words: Tokens) -> bool:
+    """ "Use X after Y" only says how, if one wants to."""
+    return any(
+        first["verb"] == "run" or first["doing"] or first["act"] or is_command(first.text)
+        for first in meaningful(words)[:1]
+    )
+
+
+def _without_follow_up(tokens: Tokens) -> Tokens:
+    """ "Run the linter and fix what it finds" can be checked as far as the linter."""
+    for index, (join, token) in enumerate(pairwise(tokens)):
+        is_step = token.roles.keys() & {"doing", "act", "literal"}
+        if join["join"] == "and" and token["imperative"] and not is_step:
+            return tokens[:index]
+    return tokens
 
 
 def _staled_by(duty: Actions, trigger: Actions) -> Actions:
@@ -46,25 +69,17 @@ def _staled_by(duty: Actions, trigger: Actions) -> Actions:
     return _CODE_EDIT if publishes and not inspects else ()
 
 
-def _duties(words: Tokens, *, instructed: bool) -> list[Actions]:
+def _duties(words: Tokens) -> list[Actions]:
     """Each thing to run, with the alternatives that would do as well."""
-    tokens = [_as_activity(token) for token in words if token["manner"] != "passing"]
     duties: list[list[Term]] = []
-    for deed in read_deeds(tokens):
-        if deed.verb not in (None, "run", "use"):
+    for deed in read_deeds([_as_activity(token) for token in words]):
+        means = [place.token for place in deed.places if place.preposition == "with"]
+        others = [p for p in deed.places if p.preposition != "with" and p.noun != "purpose"]
+        if deed.verb not in (None, "run", "use") or others:
             raise unread(words)
-        named = [place for place in deed.places if place.preposition == "with"]
-        if any(place.noun != "purpose" and place not in named for place in deed.places):
-            raise unread([place.token for place in deed.places])
         for thing in deed.objects:
-            means = [*thing.token.gloss, *(place.token for place in named)]
-            steps = _steps(thing, means)
-            duties += steps
-    first = meaningful(words)[:1]
-    passing = any(token["manner"] == "passing" for token in words)
-    if not duties or not (
-        instructed or passing or first[0].roles.keys() & {"verb", "doing", "act", "literal"}
-    ):
+            duties += _steps(thing, means)
+    if not duties:
         raise unread(words)
     if any(token["join"] == "or" for token in words):
         duties = [[term for duty in duties for term in duty]]
@@ -78,38 +93,47 @@ def _as_activity(token: Token) -> Token:
 
 def _steps(thing: Thing, means: Tokens) -> list[list[Term]]:
     if activity := thing.token["activity"]:
-        return [[Name(activity), *(step for token in means for step in _commands(token))]]
-    if means and not thing.token.gloss:
+        named = [step for token in (*thing.token.gloss, *means) for step in _commands(token)]
+        return [[Name(activity), *(step for step in named if not _does_other(step, activity))]]
+    if means:
         raise unread(means)
     if thing.token["act"]:
         return [list(commands_of(thing))]
     return [[step] for step in _commands(thing.token)]
 
 
+def _does_other(command: str, activity: str) -> bool:
+    """`make lint` in a fence under "run the tests" is no way to run them."""
+    named = {token["activity"] for token in tokenise(command.rpartition(" ")[2])}
+    return bool(named - {None, activity})
+
+
 def _commands(token: Token) -> list[str]:
     steps = [step.strip() for step in token.text.split("&&")]
-    if not token["literal"] or any(
-        sort_of(Thing(Token(s, 0, token.roles)), "run") != "command" for s in steps
-    ):
+    if not token["literal"] or any(sort_of(Thing(code_span(s)), "run") != "command" for s in steps):
         raise unread([token])
-    if any(step.startswith("cd ") for step in steps) and len(steps) == 1:
-        raise unread([token])
-    needed = [s for s in steps if not any(starts_with(s, each) for each in tools().incidental)]
-    return [duty_pattern(step) for step in needed or steps]
+    return [duty_pattern(step) for step in [s for s in steps if not is_incidental(s)] or steps]
 
 
 def _moment(link: Link, topic: Topic) -> Actions:
     """The commands or edits that "before committing" or "after changing Go files" names."""
     actions: list[Action] = []
-    for deed in read_deeds(_verb_first(link.tokens)):
+    for deed in read_deeds(_verb_first(_without_follow_up(link.tokens))):
         things = deed.objects or deed.places
-        if deed.objects and deed.places:
+        # What is merged has often been tested elsewhere, by CI.
+        if (deed.objects and deed.places) or any(each.token["act"] == "merge" for each in things):
             raise unread_link(link)
-        if deed.verb in ("edit", "write") and link.kind != "before":
+        if (
+            deed.verb in ("edit", "write")
+            and link.kind != "before"
+            and (things or deed.verb == "edit")
+        ):
             globs = tuple(glob for thing in things for glob in globs_of(thing))
             actions.append(Action(Verb.EDIT, _within(globs or file_group("code"), topic)))
         elif deed.verb in (None, "run", "use") and deed.objects and link.kind != "if":
-            actions.append(run(*(each for thing in things for each in commands_of(thing, "run"))))
+            actions.append(
+                run(*(each for thing in things for each in commands_of(thing, deed.verb)))
+            )
         else:
             raise unread_link(link)
     if not actions:
@@ -125,18 +149,11 @@ def _within(globs: tuple[Term, ...], topic: Topic) -> tuple[Term, ...]:
 
 
 def _verb_first(tokens: Tokens) -> Tokens:
-    """Read "any Go edit" and "`schema.ts` is changed" as "edit Go" and "change `schema.ts`"."""
-    words = [token for token in tokens if token.text not in ("is", "are", "been")]
+    """Read "any Go edit" and "`schema.ts` is changed" as "edit Go" and "edit `schema.ts`"."""
+    words = [token for token in tokens if token.text not in ("is", "are", "been", "make")]
     named = meaningful(words)
     if not named or named[0]["verb"]:
         return words
-    if named[0]["files"] == "code" and len(named) == 1:
-        return [Token("edit", 0, {"verb": "edit"})]
     if named[-1]["verb"] != "edit" and named[-1]["files"] != "code":
         return words
-    subject = [_as_language(token) for token in words if token is not named[-1]]
-    return [Token("edit", 0, {"verb": "edit"}), *subject]
-
-
-def _as_language(token: Token) -> Token:
-    return Token("Go", 0, {"files": "go"}) if token.text == "go" else token
+    return [word("edit"), *(token for token in words if token is not named[-1])]

@@ -17,6 +17,10 @@ from grudgelab.rules.compiler.tokens import Token, Tokens
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
+_ANY_TYPE = Regex(r"\A(?:feat|fix|chore|docs|refactor|test|perf|ci|build)(?:\([^)]*\))?!?: ")
+
+_TITLED = {"commit", "subject", "pr_title"}
+
 _TEMPLATE = re.compile(r"[<{\[]?(?:type|kind|\w+(?:\|\w+)+)[>}\]]?\[?(?:\(.{1,20}\))?\]?!?: \S.*")
 _BRANCH_PREFIX = re.compile(r"([a-z][\w-]*/)(?:\*|[<{].*)?")
 _NEW_BRANCH = r"(?:checkout +-b|switch +-c) +['\"]?"
@@ -24,35 +28,35 @@ _NEW_BRANCH = r"(?:checkout +-b|switch +-c) +['\"]?"
 
 def format_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
     words = meaningful(clause.tokens)
-    if any(link.fronted and link.kind != "place" for link in clause.links):
-        return []
-    if not words or not all(map(_belongs, words)):
+    limited = any(link.fronted and link.kind not in ("place", "if") for link in clause.links)
+    conditions = [token for link in clause.linked("if") for token in meaningful(link.tokens)]
+    if limited or not words or not all(map(_belongs, (*words, *conditions))):
         return []
     shapes = {token["shape"] for token in (*words, *label)}
     channels = {token["channel"] for token in words} - {None} or {topic.channel}
-    banning = clause.mood in BANS or any(token["link"] == "rather" for token in words)
-    channel = "pr_title" if "pr_title" in channels else "subject"
+    banning = clause.mood in BANS
     if "branch" in shapes or (topic.branches and "prefix" in shapes):
         return _branch_checks(words, banning=banning)
+    channel = "pr_title" if "pr_title" in channels else "subject"
+    condition: tuple[Operator, object] | None = None
     if limit := _limit(words, shapes, banning=banning):
-        if channels & {"subject", "pr_title"}:
-            return [
-                Check(
-                    Kind.COMMIT_FORMAT, Never((in_channel(channel, Operator.LONGER_THAN, limit),))
-                )
-            ]
-        return _line_checks(limit, topic) if "line" in shapes and channels <= {None, "code"} else []
-    if banning or not (
-        pattern := _prefix(words, shapes, bool(channels & {"commit", "subject", "pr_title"}))
-    ):
-        return []
-    return [Check(Kind.COMMIT_FORMAT, Never((in_channel(channel, Operator.LACKS, pattern),)))]
+        if "line" in shapes and channels <= {None, "code"}:
+            return _line_checks(limit, topic)
+        condition = (Operator.LONGER_THAN, limit) if channel in channels else None
+    elif banning and {"types", "prefix"} <= shapes and channels & _TITLED:
+        condition = Operator.HAS, _ANY_TYPE
+    elif not banning and (prefix := _prefix(words, shapes, bool(channels & _TITLED))):
+        condition = Operator.LACKS, prefix
+    return (
+        [Check(Kind.COMMIT_FORMAT, Never((in_channel(channel, *condition),)))] if condition else []
+    )
 
 
 def _belongs(token: Token) -> bool:
     return (
-        bool(token.roles.keys() & {"shape", "channel", "mood", "literal"})
-        or token["verb"] in ("use", "write")
+        bool(token.roles.keys() & {"shape", "channel", "literal"})
+        or token["mood"] in (*BANS, "must", "only")
+        or token["verb"] == "use"
         or token["manner"] in ("be", "exclusive")
         or token.text.isdecimal()
     )
@@ -79,7 +83,7 @@ def _prefix(words: Tokens, shapes: set[str | None], about_commits: bool) -> Name
         return None
     if len(literals) == 1 and _TEMPLATE.fullmatch(literals[0]):
         listed = re.match(r"\W?(\w+(?:\|\w+)+)", literals[0])
-        return _typed(listed[1] if listed else r"[a-z]+")
+        return _typed(listed[1]) if listed else Name("conventional_prefix")
     types = [literal.removesuffix(":") for literal in literals]
     if (
         shapes & {"types", "prefix"}

@@ -25,6 +25,19 @@ class Text(Struct, frozen=True):
     home: str | None = None
 
 
+class Job(Struct, frozen=True):
+    words: str
+    names: str = ""
+    forms: dict[str, str] = {}
+    tool: str | None = None
+
+
+class Habit(Struct, frozen=True):
+    words: str
+    command: str
+    flag: str
+
+
 class Tools(Struct, frozen=True):
     programs: frozenset[str]
     subcommands: frozenset[str]
@@ -35,7 +48,10 @@ class Tools(Struct, frozen=True):
     rivals: tuple[tuple[str, ...], ...]
     agent_tools: frozenset[str]
     alias: dict[str, str]
-    twins: dict[str, tuple[str, ...]]
+    ambiguous: frozenset[str]
+    shell_words: frozenset[str]
+    job: dict[str, Job]
+    habit: dict[str, Habit]
     flag_owners: dict[str, tuple[str, ...]]
     act: dict[str, Act]
     activity: dict[str, str]

@@ -33,6 +33,8 @@ def lexicon() -> Lexicon:
         "branch": known.branch,
         "channel": known.channel,
         "act": {name: entry.words for name, entry in known.act.items()},
+        "purpose": {name: entry.words for name, entry in known.job.items()},
+        "habit": {name: entry.words for name, entry in known.habit.items()},
         "text": {name: entry.words for name, entry in known.text.items()},
         "files": {name: entry.words for name, entry in code.files.items()},
         "construct": {name: entry.words for name, entry in code.construct.items()},

@@ -1,7 +1,6 @@
 """What a code span is: a command, a flag, a path, a tool or a piece of code."""
 
 import re
-from itertools import takewhile
 
 from grudgelab.rules.compiler.clauses import UnclearError
 from grudgelab.rules.compiler.deeds import Thing
@@ -10,7 +9,7 @@ from grudgelab.rules.compiler.knowledge import constructs, identifiers, language
 FILE_VERBS = ("edit", "delete", "read", "stage")
 
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ][\w.-]+)?")
-_COMMAND = re.compile(r"[a-z./][\w./-]*(?: (?:[\w./:=@~*+,%^-]+|<[\w -]+>))*")
+_COMMAND = re.compile(r"(?:\.{0,2}/|\.)?[a-z][\w./-]*(?: (?:[\w./:=@~*+,%^-]+|<[a-z][\w-]*>))*")
 _PATH = re.compile(r"[\w.*/~@{},\[\]-]+")
 _CODE = re.compile(r"\w(?:\.|::|_)\w|\w[(!]|^[@#!.]|^//|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|:$|^node:")
 
@@ -48,7 +47,7 @@ def sort_of(thing: Thing, verb: str | None) -> str | None:
     if _FLAG.fullmatch(text):
         return "flag"
     if verb == "run":
-        return "command" if _COMMAND.fullmatch(text) or is_command(text) else None
+        return "command" if _can_run(text) else None
     if verb == "import" or noun == "module" or text in libraries():
         return "module"
     return _sort_by_looks(thing, verb)
@@ -67,30 +66,48 @@ def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
     marked = thing.token["literal"] == "code"
     if marked and (noun == "code" or _CODE.search(text)):
         return "code"
-    return "text" if marked and (noun == "text" or verb == "write") else None
+    return "text" if marked and (noun in ("text", "line") or verb == "write") else None
 
 
 def command_pattern(text: str) -> str:
-    pattern = text.removesuffix("...").strip() if text.endswith(" ...") else text
-    if not _COMMAND.fullmatch(pattern):
+    pattern = text.removesuffix(" ...")
+    if not is_plain_command(pattern):
         raise UnclearError(f"`{text[:60]}` is not one plain command")
     return pattern
 
 
+def is_plain_command(text: str) -> bool:
+    """One command with no quoting, pipe or redirection, and not a word of the shell's own."""
+    return bool(_COMMAND.fullmatch(text)) and text.partition(" ")[0] not in tools().shell_words
+
+
 def duty_pattern(text: str) -> str:
-    """A required command, less what may differ between two honest runs: runner, paths, verbosity."""
-    runner = next((each for each in tools().runners if text.startswith(each + " ")), "")
-    words = command_pattern(text.removeprefix(runner).strip()).split()
-    program, *rest = takewhile(lambda word: word != "--" and not word.startswith("<"), words)
-    runs_script = program in ("python", "python3", "node", "bash", "sh")
-    kept = [
-        word
-        for word in rest
-        if word not in tools().cosmetic_flags
-        and (runs_script or not (is_path(word) or word in (".", "src", "tests", "*")))
-    ]
-    return " ".join([program, *kept])
+    """A required command, less the paths and verbosity that may differ between two honest runs."""
+    words = command_pattern(text).split()
+    while len(words) > 1 and _may_differ(words[-1], words[-2]):
+        words.pop()
+    return " ".join(words)
+
+
+def _may_differ(last: str, before: str) -> bool:
+    cosmetic = tools().cosmetic_flags
+    if last in cosmetic:
+        return True
+    is_value = before.startswith("-") and before not in cosmetic
+    is_folder = last in (".", "./...", "src", "tests") or last.endswith("/") or last.startswith("<")
+    return is_folder and not is_value
+
+
+def _can_run(text: str) -> bool:
+    program = text.partition(" ")[0]
+    suffix = program.rpartition(".")[2] if "." in program else ""
+    is_data = program.endswith("/") or suffix in languages().extensions - {"sh", "py", "js", "rb"}
+    return is_command(text) or (bool(_COMMAND.fullmatch(text)) and not is_data)
 
 
 def starts_with(command: str, prefix: str) -> bool:
     return f"{command} ".startswith(f"{prefix} ")
+
+
+def is_incidental(command: str) -> bool:
+    return "&&" not in command and any(starts_with(command, each) for each in tools().incidental)

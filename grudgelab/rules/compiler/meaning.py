@@ -4,24 +4,42 @@ from msgspec import structs
 
 from grudgelab.rules.compiler.bans import ban_checks, unread_link
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.choices import choice_checks, exclusive_checks, required_flag_checks
+from grudgelab.rules.compiler.choices import (
+    choice_checks,
+    exclusive_checks,
+    habit_checks,
+    required_flag_checks,
+)
 from grudgelab.rules.compiler.clauses import BANS, Clause, Link, UnclearError, meaningful
-from grudgelab.rules.compiler.context import Context
+from grudgelab.rules.compiler.context import Context, is_unfinished
 from grudgelab.rules.compiler.duties import TIMES, duty_checks
 from grudgelab.rules.compiler.exceptions import is_consent
 from grudgelab.rules.compiler.formats import format_checks
-from grudgelab.rules.compiler.tokens import Token
+from grudgelab.rules.compiler.tokens import word
 from grudgelab.rules.compiler.topics import Topic
-
-_EDIT = Token("edit", 0, {"verb": "edit"})
 
 
 def clause_checks(clause: Clause, context: Context) -> list[Check]:
     checks = format_checks(clause, context.topic, context.label)
-    checks = checks or _by_mood(_plain_form(clause), context.topic)
+    if not checks and clause.opener != "bracket":
+        plain = _plain_form(clause)
+        checks = (
+            []
+            if is_unfinished(plain) and not plain.linked("place")
+            else _by_mood(plain, context.topic)
+        )
     if checks and context.topic.doubt:
         raise UnclearError(f'applies only under "{context.topic.doubt[:60]}"')
     return checks
+
+
+def _preference(clause: Clause) -> Clause:
+    """ "Prefer X to Y" is "prefer X over Y"."""
+    cut = next((i for i, token in enumerate(clause.body) if token["preposition"] == "to"), 0)
+    if not cut or clause.linked("rather"):
+        return clause
+    rather = Link("rather", clause.body[cut + 1 :])
+    return structs.replace(clause, body=clause.body[:cut], links=(*clause.links, rather))
 
 
 def _by_mood(clause: Clause, topic: Topic) -> list[Check]:
@@ -33,7 +51,7 @@ def _by_mood(clause: Clause, topic: Topic) -> list[Check]:
         return duty_checks(clause, topic)
     if clause.linked("rather"):
         return choice_checks(clause, topic)
-    checks = exclusive_checks(clause, topic) or required_flag_checks(clause)
+    checks = habit_checks(clause) or exclusive_checks(clause, topic) or required_flag_checks(clause)
     return checks or (duty_checks(clause, topic) if clause.linked(*TIMES) else [])
 
 
@@ -51,11 +69,13 @@ def _describes(clause: Clause) -> bool:
 
 def _plain_form(clause: Clause) -> Clause:
     """Turn the roundabout ways to state a ban or a duty into the plain ones."""
+    if clause.mood == "prefer":
+        return _preference(clause)
     if clause.mood == "frozen":
-        return structs.replace(clause, mood="ban", body=[_EDIT, *clause.body])
+        return structs.replace(clause, mood="ban", body=[word("edit"), *clause.body])
     if any(token["manner"] == "alone" for token in clause.body) and clause.mood not in BANS:
         objects = [token for token in clause.body if token["verb"] != "leave"]
-        return structs.replace(clause, mood="ban", body=[_EDIT, *objects])
+        return structs.replace(clause, mood="ban", body=[word("edit"), *objects])
     if clause.mood == "ask" and (deed := clause.linked("before")):
         return _swap(clause, deed[0], "ask")
     if clause.mood == "only" and (conditions := clause.linked("if", "after", "whenever")):
@@ -77,7 +97,7 @@ def _swap(clause: Clause, link: Link, mood: str, *added: Link) -> Clause:
 
 def _duty_behind(ban: Clause) -> Clause:
     """ "Never push without running the tests" is "run the tests before pushing"."""
-    for link in ban.linked("without", "unless", "before"):
+    for link in ban.linked("without", "unless", "until", "before"):
         words = meaningful(link.tokens)
         runs = any(token["verb"] == "run" or token["manner"] == "passing" for token in words)
         if (

@@ -15,7 +15,7 @@ from grudgelab.rules.compiler.clauses import (
     meaningful,
     read_clauses,
 )
-from grudgelab.rules.compiler.context import Context, complete, enter, is_unfinished
+from grudgelab.rules.compiler.context import Context, complete, enter, is_unfinished, under
 from grudgelab.rules.compiler.deeds import unread
 from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_consent
 from grudgelab.rules.compiler.meaning import clause_checks
@@ -48,7 +48,7 @@ class Reading(Struct):
             self.amend(Clause(sentence, "start"))
             return Context(structs.replace(context.topic, doubt=sentence[0].text))
         inner = context
-        clauses = rejoin(read_clauses(sentence), fence, context)
+        clauses = rejoin(read_clauses(sentence), fence)
         for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
             whole = complete(context, clause)
             self._take(whole, context)
@@ -63,7 +63,7 @@ class Reading(Struct):
         roles = {"literal", "act", "text", "construct"}
         self.concrete |= instructs and any(token.roles.keys() & roles for token in clause.tokens)
         try:
-            checks = [] if clause.opener == "bracket" else clause_checks(clause, context)
+            checks = clause_checks(clause, context)
         except UnclearError as unclear:
             checks = []
             self.reason = self.reason or (str(unclear) if instructs else None)
@@ -72,10 +72,7 @@ class Reading(Struct):
         elif _is_caveat(clause):
             self.amend(clause)
         if not checks and clause.mood not in BANS and _offers_remedy(clause):
-            self.checks = [
-                with_remedy(check, clause.body) if isinstance(check.predicate, Never) else check
-                for check in self.checks
-            ]
+            self.checks = [with_remedy(check, clause.body) for check in self.checks]
 
     def amend(self, caveat: Clause) -> None:
         if not self.checks:
@@ -99,18 +96,21 @@ def _next_context(
     topic = outer.topic if is_instruction(clause) else narrow(outer.topic, clause.tokens)
     if following and following.opener == "join" and (clause.subject or not is_instruction(clause)):
         links.append(Link("if", clause.tokens, fronted=True))
-    return Context(topic, Clause((), "start", links=tuple(links)) if links else None, outer.label)
+    return Context(topic, under(links), outer.label)
 
 
 def _is_caveat(clause: Clause) -> bool:
     if clause.mood in BANS and meaningful(clause.body):
         return False
-    if clause.mood == "fine" or any(token["soft"] for token in clause.tokens):
+    if clause.mood == "fine" or any(token["soft"] == "hedge" for token in clause.tokens):
+        return True
+    if clause.tokens[0]["soft"] or escape_hatch(clause.tokens):
         return True
     asks = clause.mood == "ask" and not clause.linked("before")
-    return asks or any(
-        not link.fronted or not clause.body for link in clause.linked("unless", "except")
-    )
+    own = [
+        link for link in clause.linked("unless", "except") if not link.fronted or not clause.body
+    ]
+    return asks or bool(own)
 
 
 def _offers_remedy(clause: Clause) -> bool:

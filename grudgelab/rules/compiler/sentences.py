@@ -1,15 +1,20 @@
 """Clauses that lean on a neighbour, made whole: ", never Y", ": `command`" and "edit it"."""
 
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from msgspec import structs
 
 from grudgelab.rules.compiler.blocks import Command
 from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful
-from grudgelab.rules.compiler.context import Context, is_unfinished
-from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import FILE_VERBS, is_command, is_path, starts_with
-from grudgelab.rules.compiler.tokens import Token, Tokens, code_span
+from grudgelab.rules.compiler.context import is_unfinished
+from grudgelab.rules.compiler.literals import (
+    is_command,
+    is_incidental,
+    is_path,
+)
+from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, tokenise, word
+
+_LONGEST_FENCE = 10
 
 
 def is_instruction(clause: Clause) -> bool:
@@ -24,7 +29,7 @@ def is_instruction(clause: Clause) -> bool:
     return bool(words[0]["verb"] or words[0]["imperative"]) and len(clause.tokens) > 1
 
 
-def rejoin(clauses: list[Clause], fence: tuple[Command, ...], context: Context) -> list[Clause]:
+def rejoin(clauses: list[Clause], fence: tuple[Command, ...]) -> list[Clause]:
     main = [clause for clause in clauses if clause.opener != "bracket"]
     if fence and main and (below := _fence_clause(fence)):
         main.append(below)
@@ -32,24 +37,31 @@ def rejoin(clauses: list[Clause], fence: tuple[Command, ...], context: Context) 
     for clause in main[1:]:
         if whole := _contrast(joined[-1], clause) or _apposition(joined[-1], clause):
             joined[-1] = whole
+        elif _spells_out(joined[-1], clause):
+            joined[-1] = structs.replace(clause, opener=joined[-1].opener)
         elif not _is_remark(joined[-1], clause):
             joined.append(_with_antecedent(main[0], clause))
     return [*joined, *(clause for clause in clauses if clause.opener == "bracket")]
 
 
+def _spells_out(summary: Clause, clause: Clause) -> bool:
+    """In "**No force push** - never force-push to main", only the second ban is exact."""
+    if summary.mood not in BANS or summary.links or is_unfinished(summary):
+        return False
+    limited = clause.links or any(token["preposition"] for token in clause.body)
+    return clause.mood in (*BANS, "only") and clause.opener in ("break", "colon") and bool(limited)
+
+
 def _fence_clause(fence: tuple[Command, ...]) -> Clause | None:
     """A fence reads as if its commands followed a colon. One with comments may offer choices."""
-    lines = [
-        command
-        for command in fence
-        if not any(starts_with(command.text, each) for each in tools().incidental)
-        or "&&" in command.text
-    ]
-    if not 0 < len(lines) <= 10:
+    lines = [command for command in fence if not is_incidental(command.text)]
+    if not 0 < len(lines) <= _LONGEST_FENCE:
         return None
-    comments = {word.lower().strip("():,") for each in lines for word in each.comment.split()}
-    join = "or" if comments & {"or", "if", "optional", "only", "alternatively", "when"} else "and"
-    tokens = [t for each in lines for t in (Token(join, 0, {"join": join}), code_span(each.text))]
+    comments = [token for each in lines for token in tokenise(each.comment)]
+    chosen = any(
+        t["join"] == "or" or t["link"] == "if" or t["soft"] or t["mood"] == "only" for t in comments
+    )
+    tokens = [t for each in lines for t in (word("or" if chosen else "and"), code_span(each.text))]
     return Clause(tokens[1:], "colon", body=tokens[1:])
 
 
@@ -82,9 +94,9 @@ def _apposition(named: Clause, clause: Clause) -> Clause | None:
         return structs.replace(named, body=body)
     if any(token["preposition"] or token["soft"] for token in named.body) or named.subject:
         return None
-    if len(commands) > 1 or not is_instruction(named):
+    if len(commands) > 1 or not is_instruction(named) or "/" in commands[0].text[2:]:
         return None
-    return structs.replace(named, body=[Token("run", 0, {"verb": "run"}), *commands])
+    return structs.replace(named, body=[word("run"), *commands])
 
 
 def _is_remark(previous: Clause, clause: Clause) -> bool:
@@ -95,20 +107,26 @@ def _is_remark(previous: Clause, clause: Clause) -> bool:
 def _with_antecedent(first: Clause, clause: Clause) -> Clause:
     """In "`dist/` is generated; do not edit it", "it" is `dist/`."""
     words = meaningful(clause.body)
-    if clause.mood not in BANS or not words or words[0]["verb"] not in FILE_VERBS:
+    if clause.mood not in BANS or not words or words[0]["verb"] != "edit":
         return clause
-    if words[0]["act"] or not all(token["pronoun"] or token["manner"] for token in words[1:]):
+    if not all(token["pronoun"] or token["manner"] for token in words[1:]):
         return clause
     path = _sole_path(first.tokens)
-    return structs.replace(clause, mood="ban", body=[words[0], path]) if path else clause
+    return (
+        structs.replace(clause, mood="ban", body=[word("edit"), path, word("file")])
+        if path
+        else clause
+    )
 
 
 def _sole_path(tokens: Tokens) -> Token | None:
-    words = [token for token in meaningful(tokens) if not token["noun"]]
-    words = words[1:] if words and words[0]["preposition"] == "in" else words
-    if not words or not (words[0]["literal"] and is_path(words[0].text)):
+    """The path that a description starts with, if no other competes with it."""
+    words = meaningful(tokens)
+    words = list(dropwhile(lambda token: token["noun"] or token["preposition"] == "in", words))
+    if not words or not words[0]["literal"]:
         return None
+    called_file = any(token["noun"] == "path" for token in words[1:2])
     rivals = any(
         b["literal"] and not (a["preposition"] or a.text == "by") for a, b in pairwise(words)
     )
-    return None if rivals else words[0]
+    return words[0] if (called_file or is_path(words[0].text)) and not rivals else None

@@ -8,6 +8,8 @@ from msgspec import Struct
 from grudgelab.rules.compiler.knowledge import identifiers, libraries, tools
 from grudgelab.rules.compiler.lexicon import Roles, lexicon, normalise
 
+_BARE = {"literal": "bare"}
+
 _PIECE = re.compile(
     r"""``[ ]?(?P<long_code>.{1,300}?)[ ]?`` | `(?P<code>[^`]+)`
     | ["“](?P<quote>[^"“”]{1,300})["”] | (?<!\w)'(?P<short_quote>\w(?:[^']|'(?=\w)){0,80})'(?!\w)
@@ -47,11 +49,22 @@ def spell(tokens: Tokens) -> str:
 
 def tokenise(source: str) -> list[Token]:
     pieces = list(_pieces(source))
-    tokens, position = [], 0
+    tokens: list[Token] = []
+    position = 0
     while position < len(pieces):
-        token, position = _next_token(pieces, position)
+        token, position = _next_token(pieces, position, _expects_name(tokens[-2:]))
         tokens.append(token)
     return tokens
+
+
+def _expects_name(before: Tokens) -> bool:
+    """Whether "make" or "Read" would be a name here, and not a verb."""
+    if not before:
+        return False
+    last = before[-1]
+    if last["join"] in ("or", "comma"):
+        return before[0]["literal"] == "bare"
+    return last["verb"] in ("run", "use") or last["link"] == "rather" or last["mood"] == "prefer"
 
 
 def _pieces(source: str) -> Iterator[Token]:
@@ -61,7 +74,7 @@ def _pieces(source: str) -> Iterator[Token]:
         if kind in _LITERALS:
             yield Token(match[kind].strip(), start, {"literal": _LITERALS[kind]})
         elif kind == "word":
-            yield from (Token(word, start, {}) for word in _words(match[0]))
+            yield from (Token(text, start, {}) for text in _words(match[0]))
         elif kind == "comma":
             yield Token(",", start, {"join": "comma"})
         elif kind != "markup":
@@ -84,21 +97,32 @@ def _words(text: str) -> list[str]:
     return [text]
 
 
-def _next_token(pieces: Tokens, position: int) -> tuple[Token, int]:
+def _next_token(pieces: Tokens, position: int, name_expected: bool) -> tuple[Token, int]:
     first = pieces[position]
     if first.roles:
         return first, position + 1
     roles, end = _longest_phrase(pieces, position)
+    following = pieces[position + 1].text if position + 1 < len(pieces) else ""
+    tool = first.text[0].upper() + first.text[1:]
+    if tool in tools().agent_tools and (
+        following == "tool" or (name_expected and tool == first.text)
+    ):
+        return Token(tool, first.start, _BARE), position + 1
     name = tools().alias.get(first.text.lower(), first.text.lower())
-    if name in tools().programs:
+    surely_named = name_expected or following.startswith(("-", "/"))
+    if name in tools().programs and (surely_named or name not in tools().ambiguous):
         command_end = _end_of_command(pieces, position + 1)
         if command_end >= end:
             text = " ".join([name, *(piece.text for piece in pieces[position + 1 : command_end])])
-            kept = roles if command_end == end else {}
-            return Token(text, first.start, {**kept, "literal": "bare"}), command_end
+            return Token(text, first.start, _BARE), command_end
     if not roles and _is_literal(first.text):
-        roles = {"literal": "bare"}
+        roles = _BARE
     return Token(spell(pieces[position:end]), first.start, roles), end
+
+
+def word(text: str) -> Token:
+    """A word that a rule implies but does not say."""
+    return Token(text, 0, lexicon().phrases[text])
 
 
 def _longest_phrase(pieces: Tokens, position: int) -> tuple[Roles, int]:
@@ -119,17 +143,17 @@ def _longest_phrase(pieces: Tokens, position: int) -> tuple[Roles, int]:
 def _end_of_command(pieces: Tokens, position: int) -> int:
     """Where a command that is written without backticks stops."""
     while position < len(pieces) and not pieces[position].roles:
-        word = pieces[position].text
-        if not (word in tools().subcommands or word == "." or word.startswith(("-", "./"))):
+        text = pieces[position].text
+        if not (text in tools().subcommands or text == "." or text.startswith(("-", "./"))):
             break
         position += 1
     return position
 
 
-def _is_literal(word: str) -> bool:
+def _is_literal(text: str) -> bool:
     return (
-        word in identifiers()
-        or word in libraries()
-        or word in tools().agent_tools
-        or bool(_NOT_ENGLISH.search(word))
+        text in identifiers()
+        or text in libraries()
+        or text in tools().agent_tools
+        or bool(_NOT_ENGLISH.search(text))
     )

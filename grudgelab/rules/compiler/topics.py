@@ -1,6 +1,6 @@
 """What the headings, lead-ins and labels above a rule say it is about."""
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from grudgelab.rules.compiler.clauses import meaningful
 from grudgelab.rules.compiler.knowledge import languages
@@ -25,24 +25,23 @@ def narrow(topic: Topic, label: Tokens) -> Topic:
     words = meaningful(label)
     if len(words) > LONGEST_LABEL:
         return topic
-    groups = {token["files"] for token in words}
-    if "go" in (token.text for token in words):
-        groups.add("go")
-    named = [
-        name for name, files in languages().files.items() if name in groups and files.identifiers
-    ]
-    channels = {token["channel"] for token in words} - {None, "other"}
-    paths = tuple(
-        token.text for token in words if token["literal"] == "code" and is_path(token.text)
-    )
-    several = any(token["join"] for token in label)
-    limited = not several and any(token["narrowing"] for token in words)
-    return structs.replace(
-        topic,
-        language=named[0] if len(named) == 1 and not several else topic.language,
+    # "Testing and Linting" holds rules on either, so it limits none of them.
+    single = [] if any(token["join"] for token in label) else words
+    named = {token["files"] for token in single}
+    known = languages().files
+    language = next((name for name in known if name in named and known[name].identifiers), None)
+    paths = tuple(each.text for each in words if each["literal"] == "code" and is_path(each.text))
+    return Topic(
+        language=language or topic.language,
         paths=paths or topic.paths,
-        tests=topic.tests or ("tests" in groups and not several),
-        channel=min(channels, key=str) if channels else topic.channel,
+        tests=topic.tests or "tests" in named,
+        channel=_channel(words, topic.channel),
         branches=any(token["shape"] == "branch" or token["noun"] == "branch" for token in words),
-        doubt=spell(label) if limited else topic.doubt,
+        doubt=spell(label) if any(token["narrowing"] for token in single) else topic.doubt,
     )
+
+
+def _channel(words: Tokens, outer: str | None) -> str | None:
+    named = [token["channel"] or ("commit" if token.text == "git" else None) for token in words]
+    inner = next(filter(None, named), outer)
+    return outer if (outer, inner) == ("review", "comments") else inner

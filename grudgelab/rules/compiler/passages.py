@@ -1,0 +1,88 @@
+"""The stretches of a block that are one rule each. Only a paragraph can hold several."""
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from msgspec import Struct
+
+from grudgelab.rules.compiler.blocks import Block, Shape
+from grudgelab.rules.compiler.clauses import meaningful, read_clauses, split_sentences
+from grudgelab.rules.compiler.context import Context, is_unfinished
+from grudgelab.rules.compiler.reading import LONGEST_SENTENCE, Reading
+from grudgelab.rules.compiler.tokens import Tokens, tokenise
+
+
+class Passage(Struct, frozen=True):
+    text: str
+    line: int
+    reading: Reading
+
+
+def read_passages(block: Block, context: Context) -> tuple[list[Passage], Context]:
+    """At least one passage, and the context of a list below the block."""
+    sentences = list(split_sentences(_tokens(block)))
+    starts, readings, inner = [0], [Reading()], context
+    for sentence in sentences:
+        fence = block.commands if sentence is sentences[-1] else ()
+        if block.shape is Shape.PARAGRAPH and readings[-1].checks:
+            alone = Reading()
+            inner = alone.read(sentence, context, fence)
+            if alone.checks:
+                starts.append(block.source.rfind(" ", 0, sentence[0].start) + 1)
+                readings.append(alone)
+                continue
+        inner = readings[-1].read(sentence, context, fence)
+    if block.shape is Shape.COMMAND:
+        return [
+            Passage(f"`{block.commands[0].text}` # {block.source}", block.line, readings[0])
+        ], inner
+    line_starts = list(accumulate(length + 1 for length in block.line_lengths))
+    ends = [*starts[1:], len(block.source)]
+    return [
+        Passage(
+            block.source[start:end].strip(), block.line + bisect_right(line_starts, start), each
+        )
+        for start, end, each in zip(starts, ends, readings, strict=True)
+    ], inner
+
+
+def _tokens(block: Block) -> Tokens:
+    if block.shape is Shape.COMMAND:
+        return _duty_in_comment(tokenise(block.source))
+    if block.shape is Shape.ROW:
+        return tokenise(_row_as_prose(block.cells))
+    return tokenise(block.source)
+
+
+def _duty_in_comment(tokens: Tokens) -> Tokens:
+    """The "required after any edit" of a comment beside a command. Other comments only describe."""
+    if len(tokens) > LONGEST_SENTENCE:
+        return ()
+    duties = (
+        clause.tokens
+        for clause in read_clauses(tokens)
+        if clause.mood == "must" and is_unfinished(clause) and clause.linked("before", "after")
+    )
+    return next(duties, ())
+
+
+def _row_as_prose(cells: tuple[tuple[str, str], ...]) -> str:
+    """A header such as "Never" or "Use" leads in to its cells. Otherwise a cell labels the next."""
+    leads = [header if _leads_in(header) else None for header, _ in cells]
+    if not any(leads):
+        return ": ".join(text for _, text in cells)
+    parts = sorted(
+        (tokenise(lead)[0]["link"] == "rather", f"{lead} {text}")
+        for lead, (_, text) in zip(leads, cells, strict=True)
+        if lead
+    )
+    labels = [text for lead, (_, text) in zip(leads[:1], cells, strict=False) if not lead]
+    return ": ".join([*labels, "; ".join(text for _, text in parts)])
+
+
+def _leads_in(header: str) -> bool:
+    words = meaningful(tokenise(header[:40]))
+    return bool(words) and all(
+        token["mood"] or token["verdict"] or token["verb"] == "use" or token["link"] == "rather"
+        for token in words
+    )
