@@ -7,10 +7,12 @@ dependencies:
   - python>=3.11
   - altair>=5.5
   - anywidget>=0.9
+  - bracex>=2.1.1
   - click>=8.2
   - ipykernel>=6.29
   - ipython>=8.18
   - ipywidgets>=8.1
+  - jinja2>=3.1
   - jupyter_client>=8.6
   - jupyterlab>=4.2
   - loky>=3.5
@@ -26,6 +28,7 @@ dependencies:
   - pyyaml>=6.0
   - rich>=13.7
   - tqdm>=4.66
+  - traitlets>=5.14
   - vl-convert-python>=1.7
   - wcmatch>=10.0
   - pip
