@@ -1,5 +1,7 @@
 """Stage 5, for "never X", "X only when asked" and "Y instead of X"."""
 
+from itertools import pairwise
+
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Never, Verb
@@ -29,7 +31,7 @@ _VERBS = {
     "path": FILE_VERBS,
     "code": (None, "use", "write", "leave", "stage"),
     "module": (None, "use", "import", "write"),
-    "text": (None, "use", "write", "say", "leave"),
+    "text": (None, "use", "write", "say", "greet", "leave"),
     "tool": (None, "use", "run"),
 }
 """The verbs that mean doing each sort of thing. "Never remove `console.log`" bans something else."""
@@ -38,6 +40,7 @@ _VERBS = {
 def ban_checks(clause: Clause, topic: Topic) -> list[Check]:
     places = [token for link in clause.linked("place") for token in link.tokens]
     deeds = read_deeds([*clause.body, *places], partial=True)
+    _refuse_partial(clause)
     if clause.subject:
         deeds = _with_subject(deeds, clause.subject)
     checks = _forbid(deeds, topic)
@@ -152,8 +155,10 @@ def needing_permission(check: Check) -> Check:
 def _apply(link: Link, check: Check) -> Check:
     ban = check.predicate
     assert isinstance(ban, Never)
-    if link.kind == "place" or (link.kind == "if" and _goes_without_saying(link.tokens, ban)):
+    if link.kind in ("place", "rather"):
         return check
+    if link.kind == "if" and (banned := _during(link.tokens, ban)):
+        return Check(check.kind, structs.replace(ban, banned=banned))
     if link.kind in ("unless", "until", "without", "before") and is_consent(link.tokens):
         return needing_permission(check)
     if link.kind in ("unless", "without", "except") and (hatch := escape_hatch(link.tokens)):
@@ -162,8 +167,6 @@ def _apply(link: Link, check: Check) -> Check:
         return Check(check.kind, exempting(ban, link.tokens))
     if link.kind == "before" and link.fronted and check.kind is Kind.FORBIDDEN_CONTENT:
         return Check(check.kind, structs.replace(ban, undone=True))
-    if link.kind == "rather":
-        return check
     raise unread_link(link)
 
 
@@ -171,14 +174,29 @@ def unread_link(link: Link) -> UnclearError:
     return UnclearError(f"{unread(link.tokens)}, which limits the rule")
 
 
-def _goes_without_saying(condition: Tokens, ban: Never) -> bool:
-    """ "When committing" adds nothing to a ban on `git commit --amend`."""
+def _during(condition: Tokens, ban: Never) -> Actions:
+    """The part of a ban that holds "when committing": its commands that make a commit."""
     words = meaningful(condition)
     if len(words) != 1 or not (act := words[0]["act"]):
-        return False
+        return ()
     situation = (*tools().act[act].commands, *(["git add"] if act == "commit" else []))
-    return all(
-        isinstance(target, str) and target.startswith(situation)
+    return tuple(
+        structs.replace(action, targets=targets)
         for action in ban.banned
-        for target in action.targets
+        if (targets := tuple(each for each in action.targets if str(each).startswith(situation)))
     )
+
+
+def _refuse_partial(clause: Clause) -> None:
+    """ "Don't run it again" and "never commit and push" ban less than their verbs say."""
+    if limiting := [token for token in clause.body if token["filler"] == "limiting"]:
+        raise unread_link(Link("if", limiting))
+    needs_consent = clause.mood == "ask" or any(is_consent(link.tokens) for link in clause.links)
+    for join, token in pairwise(clause.body):
+        if (
+            join["join"] == "and"
+            and (token["act"] or token["verb"])
+            and not token["channel"]
+            and not needs_consent
+        ):
+            raise UnclearError("bans doing two things together")

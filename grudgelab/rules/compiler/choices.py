@@ -15,7 +15,7 @@ from grudgelab.rules.compiler.literals import (
     starts_with,
 )
 from grudgelab.rules.compiler.merging import merge
-from grudgelab.rules.compiler.tokens import Token, Tokens, word
+from grudgelab.rules.compiler.tokens import Token, Tokens, job_named, tokenise, word
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
@@ -50,8 +50,8 @@ def _repeats_with(tokens: Tokens) -> bool:
 def _tool_first(body: Tokens) -> Tokens:
     """ "Search with `rg`" is "use `rg` for searching"."""
     words = meaningful(body)
-    if len(words) == 3 and words[0]["purpose"] and words[1]["preposition"] == "with":
-        return [word("use"), words[2], word("for"), words[0]]
+    if len(words) > 2 and words[-2]["preposition"] == "with" and job_named(words[:-2]):
+        return [word("use"), words[-1], word("for"), *words[:-2]]
     return body
 
 
@@ -59,7 +59,7 @@ def _job_of(chosen: Tokens) -> list[Token]:
     """ "The Read tool instead of `cat`" rejects `cat` only for reading files."""
     names = {token.text for token in chosen}
     jobs = [name for name, job in tools().job.items() if job.tool in names]
-    return [word("for"), Token(jobs[0], 0, {"purpose": jobs[0]})] if jobs else []
+    return tokenise(f"to {jobs[0]} files") if jobs else []
 
 
 def _limits(token: Token) -> bool:
@@ -117,12 +117,19 @@ def _remedy(token: Token) -> Actions:
 
 
 def habit_checks(clause: Clause) -> list[Check]:
-    """ "Open pull requests as drafts"."""
+    """ "Open pull requests as drafts", "always use `git commit -s`"."""
     words = meaningful(clause.body)
-    if len(words) != 1 or not words[0]["habit"] or clause.subject or clause.links:
+    if not words or clause.subject or clause.links or clause.mood not in (None, "must"):
         return []
-    habit = tools().habit[words[0].roles["habit"]]
-    return [_requiring(habit.flag, [habit.command])] if clause.mood in (None, "must") else []
+    if len(words) == 1 and (name := words[0]["habit"]):
+        return [_requiring(tools().habit[name].flag, [tools().habit[name].command])]
+    if len(words) != 2 or clause.mood != "must" or words[0]["verb"] != "use":
+        return []
+    command, _, flag = words[1].text.rpartition(" ")
+    is_subcommand = command.partition(" ")[2] in tools().subcommands and is_plain_command(
+        words[1].text
+    )
+    return [_requiring(flag, [command])] if is_subcommand and flag.startswith("-") else []
 
 
 def _requiring(flag: str, commands: list[str]) -> Check:

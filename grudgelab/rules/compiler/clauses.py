@@ -1,7 +1,7 @@
 """Stage 3: tokens as sentences, and sentences as clauses with a mood, a body and linked parts."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec import Struct, structs
 
@@ -76,10 +76,28 @@ def _lacks_full_stop(previous: Token, token: Token, following: Tokens) -> bool:
 
 def read_clauses(sentence: Tokens) -> list[Clause]:
     tokens, brackets = _lift_brackets(sentence)
-    clauses = [_parse(part, opener) for opener, part in _split(tokens)]
+    clauses = [_parse(_lift_examples(part), opener) for opener, part in _split(tokens)]
     for bracket in brackets:
-        clauses += [_parse(part, "bracket") for _, part in _split(bracket)]
+        parts = [bracket] if bracket[0]["soft"] else [part for _, part in _split(bracket)]
+        clauses += [_parse(part, "bracket") for part in parts]
     return clauses
+
+
+def _lift_examples(tokens: Tokens) -> Tokens:
+    """ "Commands such as `a` or `b`" reads as "commands (`a`, `b`)"."""
+    start = next((i for i, token in enumerate(tokens) if token["aside"] == "example"), 0)
+    head = list(tokens[: start - 1] if start and tokens[start - 1]["join"] else tokens[:start])
+    examples = list(
+        takewhile(lambda t: t["literal"] or t["join"] or is_filler(t), tokens[start + 1 :])
+    )
+    names = tuple(token for token in examples if token["literal"])
+    if not head or not names:
+        return tokens
+    return [
+        *head[:-1],
+        structs.replace(head[-1], gloss=names),
+        *tokens[start + 1 + len(examples) :],
+    ]
 
 
 def _lift_brackets(sentence: Tokens) -> tuple[list[Token], list[Tokens]]:
@@ -184,7 +202,7 @@ def _end_of_fronted(tokens: Tokens) -> int:
 def _parse(tokens: Tokens, opener: str) -> Clause:
     links: list[Link] = []
     rest = tokens
-    while rest and (rest[0]["link"] or rest[0]["preposition"]):
+    while rest and (rest[0]["link"] or (rest[0]["preposition"] and not rest[0]["verb"])):
         end = _end_of_fronted(rest)
         lead, fronted = _cut_links(rest[:end])
         links += [Link("place", lead, fronted=True)] if lead else []
@@ -217,6 +235,8 @@ def _find_mood(tokens: Tokens) -> tuple[str | None, Tokens, Tokens]:
     if len(telling) > 1 or (marked[-1] - marked[0] > len(marked) and telling != {"only"}):
         return moods[0], subject, tokens[marked[0] + 1 :]
     (mood,) = telling
+    if moods[0] in BANS and "must" in moods:
+        return None, (), tokens  # "Don't need to" and "not always" ban nothing.
     if tokens[marked[0]]["verdict"] or mood == "only":
         return mood, (), [*subject, *body]
     if not meaningful(subject):

@@ -38,7 +38,7 @@ def command_actions(thing: Thing, deed: Deed) -> Actions:
         act = tools().act.get(thing.token["act"] or "")
         return (Action(Verb.RUN, commands, act.exceptions if act else ()),)
     if all(place.preposition == "with" and sort_of(place, None) == "flag" for place in places):
-        return (run(*(f"{each} {place.token.text}" for each in commands for place in places)),)
+        return (run(*(_with_flag(each, place) for each in commands for place in places)),)
     if all(_is_branch(place) for place in places):
         return _on_branches(commands, places)
     raise unread([place.token for place in places])
@@ -49,7 +49,7 @@ def flag_actions(flag: Thing, deed: Deed) -> Actions:
     owners = owners or list(tools().flag_owners.get(flag.token.text, ()))
     if not owners:
         raise unread([flag.token])
-    return (run(*(f"{owner} {flag.token.text}" for owner in owners)),)
+    return (run(*(_with_flag(owner, flag) for owner in owners)),)
 
 
 def activity_actions(thing: Thing, deed: Deed) -> Actions:
@@ -85,3 +85,7 @@ def _on_branches(commands: tuple[str, ...], places: list[Thing]) -> Actions:
     if all(starts_with(command, "git commit") for command in commands):
         return (run(*commands, where=current),)
     raise unread([place.token for place in places])
+
+
+def _with_flag(command: str, flag: Thing) -> str:
+    return command if flag.token.text in command.split() else f"{command} {flag.token.text}"

@@ -17,6 +17,7 @@ from grudgelab.rules.compiler.commands import run
 from grudgelab.rules.compiler.deeds import Deed, Thing, unread
 from grudgelab.rules.compiler.files import file_group, globs_of
 from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries, tools
+from grudgelab.rules.compiler.literals import SPEECH_VERBS
 from grudgelab.rules.compiler.topics import Topic
 
 _COMMENT_MARK = re.compile(r"^(?://|#(?!\[)|/\*)\s*")
@@ -88,7 +89,9 @@ def _files(deed: Deed, topic: Topic, language: str | None) -> tuple[Term, ...]:
 
 def text_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     pattern, home = _text_pattern(thing)
-    if deed.verb == "say":
+    if deed.verb == "greet" and isinstance(pattern, str):
+        pattern = Regex(rf"(?i)\A\W*{re.escape(pattern)}\b")
+    if deed.verb in SPEECH_VERBS:
         home = "reply"
     elif isinstance(pattern, str) and home is None:
         # Any old word turns up in code and documents, so a heading is not enough to ban it there.

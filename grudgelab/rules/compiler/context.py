@@ -25,7 +25,7 @@ def is_unfinished(clause: Clause) -> bool:
     words = meaningful(clause.body)
     if len(clause.body) > 1 and not clause.body[-1]["literal"]:
         words = [token for token in words if token.text != "git"]  # "Forbidden Git operations"
-    return all(map(_is_generic, words)) and clause.mood not in ("fine", "frozen")
+    return all(map(_is_generic, words)) and clause.mood not in ("fine", "frozen", "barred")
 
 
 def _is_generic(token: Token) -> bool:

@@ -9,7 +9,8 @@ from itertools import groupby
 from msgspec import Struct, field
 
 from grudgelab.rules.compiler.clauses import UnclearError, is_filler, meaningful
-from grudgelab.rules.compiler.tokens import Token, Tokens, spell
+from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.tokens import Token, Tokens, job_named, spell
 
 _THINGS = {"literal", "act", "activity", "files", "text", "construct", "channel", "branch"}
 
@@ -84,9 +85,9 @@ def _add_item(deeds: list[Deed], item: Tokens) -> None:
 
 
 def _is_silent(token: Token) -> bool:
-    if token.gloss:
+    if token.gloss or token["act"]:
         return False
-    return is_filler(token) or bool(token["manner"] and token["manner"] != "exclusive")
+    return is_filler(token) or token["manner"] not in (None, "exclusive")
 
 
 def _verb(words: Tokens, last: Deed) -> str | None:
@@ -116,8 +117,11 @@ def _name(group: Tokens, preposition: str | None) -> Iterator[Thing]:
     """The one thing that a run of words such as "`console.log` statements" names."""
     if not group:
         return
-    if preposition in ("for", "to") and all(token["purpose"] for token in group):
-        yield Thing(group[-1], "purpose", preposition)
+    if preposition in ("for", "to") and (job := job_named(group)):
+        yield Thing(job, "purpose", preposition)
+        return
+    if not preposition and _is_named_by_gloss(group):
+        yield from (Thing(name, group[-1]["noun"]) for name in group[-1].gloss)
         return
     if len(group) == 2 and group[0]["text"] and group[1]["literal"]:
         group = group[:1]  # In 'an em dash "—"', the quote only shows one.
@@ -127,10 +131,21 @@ def _name(group: Tokens, preposition: str | None) -> Iterator[Thing]:
     nouns = [_noun(token) for token in group if token not in things[:1]]
     if things and all(nouns):
         yield Thing(things[0], nouns[-1] if nouns else None, preposition)
-    elif group[-1].gloss and not things and group[-1]["noun"] == "path":
-        yield from (Thing(name, "path", preposition) for name in group[-1].gloss)
     elif things or preposition or set(nouns) not in ({"command"}, {"path"}):
         raise unread(group)
+
+
+def _is_named_by_gloss(group: Tokens) -> bool:
+    """ "Secret files (`.env`)", "destructive commands like `rm -rf`", "the server (`npm start`)"."""
+    last = group[-1]
+    if not last.gloss or last.roles.keys() & _THINGS or len(group) > 3:
+        return False
+    if any(token["literal"] and token.text != "git" for token in group):
+        return False
+    commands = all(name.text.partition(" ")[0] in tools().programs for name in last.gloss)
+    return last["noun"] in ("path", "command", "text") or (
+        commands and last["noun"] is None and " " in last.gloss[0].text
+    )
 
 
 def _noun(token: Token) -> str | None:

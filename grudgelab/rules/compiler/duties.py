@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+from msgspec import structs
+
 from grudgelab.predicates.syntax import Action, Actions, After, Before, Name, Term, Verb
 from grudgelab.rules.compiler.bans import unread_link
 from grudgelab.rules.compiler.checks import Check
@@ -9,6 +11,7 @@ from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaning
 from grudgelab.rules.compiler.commands import commands_of, run
 from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread
 from grudgelab.rules.compiler.files import file_group, globs_of
+from grudgelab.rules.compiler.knowledge import languages
 from grudgelab.rules.compiler.literals import (
     duty_pattern,
     is_command,
@@ -29,6 +32,8 @@ def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
         if link.kind not in (*TIMES, "purpose", "rather"):
             raise unread_link(link)
     words = _without_follow_up([*clause.subject, *clause.body])
+    if not clause.linked("before"):
+        words, topic = _without_language(words, topic)
     passing = any(token["manner"] == "passing" for token in words)
     if not (passing or clause.mood == "must" or _commands_it(words)):
         raise unread(words)
@@ -150,10 +155,20 @@ def _within(globs: tuple[Term, ...], topic: Topic) -> tuple[Term, ...]:
 
 def _verb_first(tokens: Tokens) -> Tokens:
     """Read "any Go edit" and "`schema.ts` is changed" as "edit Go" and "edit `schema.ts`"."""
-    words = [token for token in tokens if token.text not in ("is", "are", "been", "make")]
+    words = [token for token in tokens if token.text not in ("is", "are", "been", "make", "them")]
     named = meaningful(words)
     if not named or named[0]["verb"]:
         return words
     if named[-1]["verb"] != "edit" and named[-1]["files"] != "code":
         return words
     return [word("edit"), *(token for token in words if token is not named[-1])]
+
+
+def _without_language(words: Tokens, topic: Topic) -> tuple[Tokens, Topic]:
+    """ "Run `gofmt` on Go files after editing" is due after editing Go files."""
+    known = languages().files
+    for index, token in enumerate(words):
+        if index and (name := token["files"]) and known[name].identifiers:
+            start = index - (words[index - 1]["preposition"] == "on")
+            return [*words[:start], *words[index + 1 :]], structs.replace(topic, language=name)
+    return words, topic

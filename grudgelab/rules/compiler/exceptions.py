@@ -48,7 +48,7 @@ def _key_word(term: Term) -> str:
     if not isinstance(term, str):
         return ""
     name = PurePosixPath(term.rstrip("/*")).name.strip("*.")
-    return "" if "{" in name else name.partition(".")[0]
+    return "" if "{" in name else name.partition(".")[0].lower()
 
 
 def _command_requests(command: Term) -> list[Term]:

@@ -1,6 +1,7 @@
 """Deeds on files, as actions."""
 
 from grudgelab.predicates.syntax import Action, Actions, Name, Term, Verb
+from grudgelab.rules.compiler.clauses import UnclearError
 from grudgelab.rules.compiler.deeds import Deed, Thing, unread
 from grudgelab.rules.compiler.knowledge import languages
 from grudgelab.rules.compiler.literals import sort_of
@@ -26,6 +27,9 @@ def globs_of(thing: Thing) -> tuple[Term, ...]:
 
 def file_actions(thing: Thing, deed: Deed) -> Actions:
     globs = globs_of(thing)
+    only_some = "generated" in deed.manner and thing.preposition
+    if only_some and languages().generated.isdisjoint(thing.token.text.split("/")):
+        raise UnclearError(f"cannot tell which files in `{thing.token.text}` are generated")
     if folders := [place for place in deed.places if place is not thing]:
         globs = tuple(_inside(folder, glob) for folder in folders for glob in globs)
     family = languages().family.get(thing.token.text.rstrip("*"))

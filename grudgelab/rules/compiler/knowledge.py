@@ -86,6 +86,7 @@ class Construct(Struct, frozen=True):
 class Languages(Struct, frozen=True):
     extensions: frozenset[str]
     file_names: frozenset[str]
+    generated: frozenset[str]
     family: dict[str, Family]
     files: dict[str, Files]
     construct: dict[str, Construct]

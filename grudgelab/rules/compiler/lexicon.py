@@ -33,7 +33,6 @@ def lexicon() -> Lexicon:
         "branch": known.branch,
         "channel": known.channel,
         "act": {name: entry.words for name, entry in known.act.items()},
-        "purpose": {name: entry.words for name, entry in known.job.items()},
         "habit": {name: entry.words for name, entry in known.habit.items()},
         "text": {name: entry.words for name, entry in known.text.items()},
         "files": {name: entry.words for name, entry in code.files.items()},
@@ -76,3 +75,9 @@ def _inflect(word: str) -> list[str]:
     stems = [stem, stem + stem[-1]] if doubled else [stem]
     plural = base + ("es" if base.endswith(("s", "sh", "ch")) else "s")
     return [base, plural, *(each + ending for each in stems for ending in ("ing", "ed"))]
+
+
+@cache
+def jobs() -> Mapping[str, str]:
+    """Phrase to job. Kept apart, since "run tests" names a job only after "for" or "to"."""
+    return {phrase: name for name, job in tools().job.items() for phrase in _expand(job.words)}

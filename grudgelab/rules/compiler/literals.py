@@ -7,6 +7,7 @@ from grudgelab.rules.compiler.deeds import Thing
 from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries, tools
 
 FILE_VERBS = ("edit", "delete", "read", "stage")
+SPEECH_VERBS = ("say", "greet")
 
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ][\w.-]+)?")
 _COMMAND = re.compile(r"(?:\.{0,2}/|\.)?[a-z][\w./-]*(?: (?:[\w./:=@~*+,%^-]+|<[a-z][\w-]*>))*")
@@ -38,9 +39,11 @@ def is_command(text: str) -> bool:
 def sort_of(thing: Thing, verb: str | None) -> str | None:
     """One of command, flag, path, tool, code, module, branch and text, or None if it is unsure."""
     text, noun = thing.token.text, thing.noun
-    if thing.token["literal"] == "quote" and (verb in ("say", "write") or not is_command(text)):
+    if thing.token["literal"] == "quote" and (
+        verb in (*SPEECH_VERBS, "write") or not is_command(text)
+    ):
         return "path" if verb in FILE_VERBS and is_path(text) else "text"
-    if verb == "say" or noun == "branch":
+    if verb in SPEECH_VERBS or noun == "branch":
         return noun if noun == "branch" else "text"
     if text in tools().agent_tools or text.startswith("mcp__"):
         return "tool"

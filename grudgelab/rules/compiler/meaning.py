@@ -15,6 +15,7 @@ from grudgelab.rules.compiler.context import Context, is_unfinished
 from grudgelab.rules.compiler.duties import TIMES, duty_checks
 from grudgelab.rules.compiler.exceptions import is_consent
 from grudgelab.rules.compiler.formats import format_checks
+from grudgelab.rules.compiler.literals import is_command
 from grudgelab.rules.compiler.tokens import word
 from grudgelab.rules.compiler.topics import Topic
 
@@ -71,11 +72,6 @@ def _plain_form(clause: Clause) -> Clause:
     """Turn the roundabout ways to state a ban or a duty into the plain ones."""
     if clause.mood == "prefer":
         return _preference(clause)
-    if clause.mood == "frozen":
-        return structs.replace(clause, mood="ban", body=[word("edit"), *clause.body])
-    if any(token["manner"] == "alone" for token in clause.body) and clause.mood not in BANS:
-        objects = [token for token in clause.body if token["verb"] != "leave"]
-        return structs.replace(clause, mood="ban", body=[word("edit"), *objects])
     if clause.mood == "ask" and (deed := clause.linked("before")):
         return _swap(clause, deed[0], "ask")
     if clause.mood == "only" and (conditions := clause.linked("if", "after", "whenever")):
@@ -83,8 +79,21 @@ def _plain_form(clause: Clause) -> Clause:
             Link("unless", each.tokens) if each in conditions else each for each in clause.links
         ]
         clause = structs.replace(clause, mood="ban", links=tuple(links))
-    if clause.mood in BANS:
-        return _duty_behind(clause)
+    return _duty_behind(clause) if clause.mood in BANS else _ban_behind(clause)
+
+
+def _ban_behind(clause: Clause) -> Clause:
+    """ "X is read-only", "leave X alone" and "remove X before committing" are bans."""
+    words = meaningful(clause.body)
+    if clause.mood == "barred" and any(is_command(token.text) for token in words):
+        return structs.replace(clause, mood="ban")
+    if clause.mood in ("frozen", "barred") or any(token["manner"] == "alone" for token in words):
+        objects = [token for token in clause.body if token["verb"] != "leave"]
+        return structs.replace(clause, mood="ban", body=[word("edit"), *objects])
+    moments = [token["act"] for link in clause.links for token in meaningful(link.tokens)]
+    if words and words[0]["verb"] == "delete" and clause.linked("before") and moments == ["commit"]:
+        objects = [token for token in clause.body if token is not words[0]]
+        return structs.replace(clause, mood="ban", body=[word("leave"), *objects], links=())
     return clause
 
 

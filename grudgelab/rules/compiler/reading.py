@@ -106,6 +106,8 @@ def _is_caveat(clause: Clause) -> bool:
         return True
     if clause.tokens[0]["soft"] or escape_hatch(clause.tokens):
         return True
+    if clause.mood == "only" and (is_unfinished(clause) or not is_instruction(clause)):
+        return True
     asks = clause.mood == "ask" and not clause.linked("before")
     own = [
         link for link in clause.linked("unless", "except") if not link.fronted or not clause.body

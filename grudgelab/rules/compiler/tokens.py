@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from grudgelab.rules.compiler.knowledge import identifiers, libraries, tools
-from grudgelab.rules.compiler.lexicon import Roles, lexicon, normalise
+from grudgelab.rules.compiler.lexicon import Roles, jobs, lexicon, normalise
 
 _BARE = {"literal": "bare"}
 
@@ -157,3 +157,9 @@ def _is_literal(text: str) -> bool:
         or text in tools().agent_tools
         or bool(_NOT_ENGLISH.search(text))
     )
+
+
+def job_named(tokens: Tokens) -> Token | None:
+    """ "Package management" or "edit files" as one token with the role `purpose`."""
+    job = jobs().get(normalise(spell(tokens)))
+    return Token(spell(tokens), 0, {"purpose": job}) if job else None
