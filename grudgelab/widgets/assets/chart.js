@@ -1,0 +1,85 @@
+// Draws the Altair chart and reports picks. The bundle provides `vegaEmbed` and `TEMPLATE`.
+
+const NARROWEST = 900; // Below this the drawing is scaled down instead.
+const FIXED_PANEL = 1; // The verdicts need no more room on a wide page.
+const OVERHANG = 20;
+const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+function specFor({ axis, ...datasets }, width) {
+  const spec = structuredClone({ ...TEMPLATE, datasets });
+  spec.params.find(({ name }) => name === "axis").value = axis;
+  const fixed = spec.hconcat[FIXED_PANEL];
+  const stretchy = spec.hconcat.filter((panel) => panel !== fixed);
+  const room = Math.max(width, NARROWEST) - fixed.width - OVERHANG;
+  const scale = room / stretchy.reduce((sum, panel) => sum + panel.width, 0);
+  for (const panel of stretchy) panel.width = Math.floor(panel.width * scale);
+  return spec;
+}
+
+function render({ model, el }) {
+  el.classList.add("gl-chart");
+  el.tabIndex = 0;
+  el.role = "group";
+  el.ariaLabel = "Rules. Up and down pick a rule, left and right a column, Escape all columns.";
+  let drawn = null;
+  let width = 0;
+  let queue = Promise.resolve();
+
+  function markPick() {
+    const { row, column } = model.get("picked");
+    return drawn?.view.signal("picked_row", row).signal("picked_column", column ?? -1).runAsync();
+  }
+
+  async function draw() {
+    const sheet = model.get("sheet");
+    const canvas = document.createElement("div");
+    const previous = drawn;
+    drawn = null;
+    if (sheet.rows.length && width) {
+      const options = { renderer: "svg", actions: false, tooltip: { theme: "gl" } };
+      drawn = await vegaEmbed(canvas, specFor(sheet, width), options);
+      drawn.view.addEventListener("click", (_, item) => {
+        const { row, column = null } = item?.datum ?? {};
+        if (row !== undefined) model.send({ row, column });
+      });
+      await markPick();
+    }
+    el.tabIndex = drawn ? 0 : -1;
+    el.replaceChildren(canvas);
+    previous?.finalize();
+  }
+
+  function redraw() {
+    queue = queue.then(draw).catch((error) => {
+      el.textContent = `The chart could not be drawn: ${error}`;
+    });
+  }
+
+  el.addEventListener("keydown", (event) => {
+    const { row, column } = model.get("picked");
+    if (event.key === "Escape") model.send({ row, column: null });
+    if (!(event.key in MOVES)) return;
+    event.preventDefault();
+    const [down, right] = MOVES[event.key];
+    const last = model.get("sheet").axis.ticks.length - 1;
+    const next = Math.min((column ?? -1) + right, last);
+    model.send({ row: row + down, column: next < 0 ? null : next });
+  });
+
+  let resizing;
+  const observer = new ResizeObserver(() => {
+    if (!el.clientWidth || Math.abs(el.clientWidth - width) < OVERHANG) return;
+    clearTimeout(resizing);
+    resizing = setTimeout(redraw, width ? 150 : 0);
+    width = el.clientWidth;
+  });
+  observer.observe(el);
+  model.on("change:sheet", redraw);
+  model.on("change:picked", markPick);
+  return () => {
+    observer.disconnect();
+    drawn?.finalize();
+  };
+}
+
+export default { render };

@@ -1,0 +1,53 @@
+// Shows HTML that Python rendered and escaped, and reports clicks on its buttons.
+
+const STEPS = { ArrowUp: -1, ArrowDown: 1 };
+
+// JupyterLab would take a plain key pressed on a button or menu as a notebook command.
+function keepFromNotebook(event) {
+  const isShortcut = event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
+  if (!isShortcut) event.stopPropagation();
+}
+
+function centreOffence(el) {
+  const steps = el.querySelector(".gl-steps");
+  const target = steps?.querySelector("mark") ?? steps?.querySelector(".gl-offending");
+  if (target) steps.scrollTop = target.offsetTop - steps.clientHeight * 0.55;
+}
+
+function render({ model, el }) {
+  el.classList.add("gl-panel");
+
+  function draw() {
+    const focused = el.contains(document.activeElement) ? document.activeElement : null;
+    el.innerHTML = model.get("html");
+    centreOffence(el);
+    if (!focused) return;
+    const same = focused.dataset.key && el.querySelector(`[data-key="${focused.dataset.key}"]`);
+    const next = same || el.querySelector("[aria-current=true]") || el.querySelector("button");
+    next?.focus({ preventScroll: true });
+  }
+
+  el.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-action]");
+    if (!button || button.ariaDisabled === "true") return;
+    model.send({ action: button.dataset.action, value: Number(button.dataset.value) });
+  });
+  el.addEventListener("keydown", (event) => {
+    if (!(event.key in STEPS) || !event.target.matches("[aria-current]")) return;
+    event.preventDefault();
+    const { action, value } = event.target.dataset;
+    model.send({ action, value: Number(value) + STEPS[event.key] });
+  });
+
+  // The element has no parent and no size until it is attached, which this observes.
+  const attached = new ResizeObserver(() => {
+    el.closest(".gl-view")?.addEventListener("keydown", keepFromNotebook);
+    centreOffence(el);
+  });
+  attached.observe(el);
+  model.on("change:html", draw);
+  draw();
+  return () => attached.disconnect();
+}
+
+export default { render };

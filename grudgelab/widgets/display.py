@@ -1,0 +1,69 @@
+"""Showing an audit in a notebook: live under a person, and as a picture everywhere else."""
+
+import base64
+import os
+import uuid
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+from grudgelab.adherence.audit import Audit
+from grudgelab.charts.overview import Overview
+from grudgelab.errors import InputError
+from grudgelab.reports import phrases
+from grudgelab.widgets.markup import asset, render
+
+DISPLAY_VARIABLE = "GRUDGELAB_DISPLAY"
+
+
+def show_audit(audit: Audit) -> None:
+    """Two outputs: the static report, which a saved notebook keeps, and a widget that hides it."""
+    if not _is_live():
+        show_static(audit)
+        return
+    tag = f"gl-{uuid.uuid4().hex}"
+    # The report is filled in last, so that the explorer does not wait for matplotlib.
+    waiting = {"text/plain": repr(audit), "text/html": render("waiting", audit=audit, tag=tag)}
+    report = display(waiting, raw=True, display_id=True)
+    try:
+        display(_explorer_hiding(audit, tag))
+    finally:
+        report.update(_report(audit, tag), raw=True)
+
+
+def show_static(audit: Audit) -> None:
+    """The headline, notes, chart, rules and latest receipts, with no widget and no script."""
+    display(_report(audit), raw=True)
+
+
+def _is_live() -> bool:
+    if wanted := os.environ.get(DISPLAY_VARIABLE, "").strip().lower():
+        if wanted not in ("live", "static"):
+            raise InputError(f"{DISPLAY_VARIABLE}: {wanted!r} is neither live nor static.")
+        return wanted == "live"
+    # A front end with a person at it offers input(); papermill and nbconvert do not.
+    request = getattr(get_ipython(), "get_parent", dict)()
+    return bool(request.get("content", {}).get("allow_stdin"))
+
+
+def _explorer_hiding(audit: Audit, tag: str) -> object:
+    import ipywidgets
+
+    from grudgelab.widgets.explorer import AuditExplorer
+
+    hide = ipywidgets.HTML(f"<style>.{tag}{{display:none!important}}</style>")
+    hide.layout.display = "none"
+    return ipywidgets.VBox([hide, AuditExplorer(audit)])
+
+
+def _report(audit: Audit, tag: str = "") -> dict[str, Any]:
+    overview, png = Overview(audit), None
+    if overview.charted:
+        from grudgelab.charts.figure import overview_figure
+
+        png = base64.b64encode(overview_figure(overview)._repr_png_()).decode()
+    receipts = phrases.by_rule(audit.evidence())
+    values = {"overview": overview, "receipts": receipts, "png": png, "css": asset("report.css")}
+    html = render("report", audit=audit, tag=tag, **values)
+    return {"text/plain": repr(audit), "text/html": html} | ({"image/png": png} if png else {})

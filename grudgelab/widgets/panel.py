@@ -1,0 +1,27 @@
+"""A piece of rendered HTML whose buttons call Python."""
+
+from collections.abc import Callable
+from typing import Any
+
+import anywidget
+import traitlets
+
+from grudgelab.widgets.markup import asset, render
+
+
+class Panel(anywidget.AnyWidget):
+    """A click on `<button data-action="name" data-value="3">` calls the action `name` with 3."""
+
+    _esm = asset("panel.js")
+    html = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, **actions: Callable[[int], None]) -> None:
+        super().__init__()
+        self._actions = actions
+        self.on_msg(self._act)
+
+    def show(self, template: str, **values: object) -> None:
+        self.html = render(template, **values)
+
+    def _act(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        self._actions[message["action"]](message["value"])
