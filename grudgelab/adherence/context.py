@@ -2,7 +2,9 @@
 
 import json
 from collections import deque
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import chain, islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,7 +12,7 @@ from msgspec import Struct
 from grudgelab.adherence.results import Receipt
 from grudgelab.errors import InputError
 from grudgelab.events.excerpts import Excerpt, excerpt
-from grudgelab.events.model import Event, Guidance, Prompt, Reply, ToolCall, ToolResult, Usage
+from grudgelab.events.model import Event, Guidance, Prompt, Reply, ToolCall, Usage
 from grudgelab.events.redaction import scrub
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.claude_code.reader import SessionReader
@@ -33,24 +35,27 @@ class Step(Struct, frozen=True):
 def steps_around(receipt: Receipt, before: int, after: int) -> list[Step]:
     files = SessionFiles(str(Path(receipt.file).with_suffix("")), (receipt.file,), 0, "")
     reader = SessionReader(files, detailed=True, first_line=receipt.line - _LINES_BACK)
-    events = (event for event in reader if not isinstance(event, Usage))
+    events = (event for event in chain.from_iterable(reader) if not isinstance(event, Usage))
     earlier: deque[Event] = deque(maxlen=before)
     for event in events:
         if event.id == receipt.event_id:
-            later = [_step(later) for _, later in zip(range(after), events, strict=False)]
-            return [*map(_step, earlier), _step(event, receipt), *later]
+            lead = [step for other in earlier for step in _steps(other)]
+            rest = chain(_steps(event, receipt), chain.from_iterable(map(_steps, events)))
+            return [*lead[max(len(lead) - before, 0) :], *islice(rest, after + 1)]
         if event.at.line > receipt.line:
             break
         earlier.append(event)
     raise InputError(f"{receipt.file}:{receipt.line}: this file is gone or has been rewritten.")
 
 
-def _step(event: Event, receipt: Receipt | None = None) -> Step:
-    tool = event.tool if isinstance(event, ToolCall) else None
-    outcome = event.outcome.value if isinstance(event, ToolResult) else None
-    text = _text(event)
+def _steps(event: Event, receipt: Receipt | None = None) -> Iterator[Step]:
+    text, at = _text(event), event.at
     quoted = _marked(scrub(text), receipt) if receipt else excerpt(text, margin=_MARGIN)
-    return Step(event.kind, event.at.line, event.at.timestamp, tool, outcome, quoted, bool(receipt))
+    tool = event.tool if isinstance(event, ToolCall) else None
+    yield Step(event.kind, at.line, at.timestamp, tool, None, quoted, bool(receipt))
+    if isinstance(event, ToolCall) and (result := event.result).line:
+        output = excerpt(result.text or "", margin=_MARGIN)
+        yield Step("tool_result", result.line, None, None, result.outcome.value, output, False)
 
 
 def _marked(text: str, receipt: Receipt) -> Excerpt:
@@ -63,8 +68,8 @@ def _marked(text: str, receipt: Receipt) -> Excerpt:
 
 
 def _text(event: Event) -> str:
-    if isinstance(event, Prompt | Guidance | Reply | ToolResult):
-        return event.text or ""
+    if isinstance(event, Prompt | Guidance | Reply):
+        return event.text
     if not isinstance(event, ToolCall):
         return ""
     if event.changes:

@@ -11,8 +11,8 @@ from grudgelab.adherence.request import Request
 from grudgelab.adherence.results import Session, Standing
 from grudgelab.adherence.rulebooks import Rulebook
 from grudgelab.adherence.scan import Opportunities, Quote, Scan
+from grudgelab.events.globs import globs
 from grudgelab.predicates.findings import Status
-from grudgelab.predicates.matchers import globs
 from grudgelab.rules.model import Origin, Rule, RuleFile
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.tally import Tally

@@ -1,12 +1,12 @@
 """Running checks over one session. A scan holds no transcript text but scrubbed excerpts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
 from grudgelab.events.excerpts import Excerpt
-from grudgelab.events.model import Outcome, Reply, ToolCall
+from grudgelab.events.model import Event, Outcome, Reply, ToolCall
 from grudgelab.events.paths import resolve
 from grudgelab.events.redaction import scrub
 from grudgelab.predicates.evaluator import Check, Evaluator
@@ -15,6 +15,8 @@ from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.claude_code.reader import SessionReader
 from grudgelab.transcripts.copies import Lineage
 from grudgelab.transcripts.tally import Tally
+
+_BY_THE_AGENT = (ToolCall, Reply)
 
 
 class Quote(Struct, array_like=True, gc=False):
@@ -68,31 +70,40 @@ def scan_session(
     reader = SessionReader(session, progress=progress)
     evaluator = Evaluator(list(checks.values()))
     scan = Scan(Lineage(), reader.tally)
-    session_id, touched = None, set()
-    by_subagent: dict[str, list[int]] = {}
-    for event in reader:
-        evaluator.feed(event)
-        if isinstance(event, ToolCall):
-            if path := event.changes[0].path if event.changes else event.reads:
-                touched.add((path, event.at.cwd))
-        elif not isinstance(event, Reply):
-            continue
-        at = event.at
-        if at.session_id != session_id:
-            session_id = at.session_id
-            scan.stretches.append(Stretch(len(scan.ids), session_id, at.project))
-        if at.subagent:
-            by_subagent.setdefault(at.subagent, []).append(len(scan.ids))
-        scan.ids.append(event.id)
-        scan.times.append(at.timestamp)
-        scan.lineage.include(at)
-    for subagent in sorted(reader.subagents_without_rules()):
-        scan.uninstructed += by_subagent.get(subagent, ())
-    scan.touched = sorted({resolve(path, cwd) for path, cwd in touched})
+    touched: set[str] = set()
+    subagents: list[str | None] = []
+    for events in reader:
+        for event in events:
+            evaluator.feed(event)
+        own = [event for event in events if isinstance(event, _BY_THE_AGENT)]
+        touched.update(_files_touched(own))
+        subagents += [event.at.subagent for event in own]
+        _index(scan, own)
+    if any(subagents) and (without := reader.subagents_without_rules()):
+        scan.uninstructed = [n for n, subagent in enumerate(subagents) if subagent in without]
+    scan.touched = sorted(touched)
     positions = dict(zip(scan.ids, range(len(scan.ids)), strict=True))
     for key, findings in zip(checks, evaluator.finish(), strict=True):
         scan.checks[key] = _packed(findings, positions, session) if findings.statuses else None
     return scan
+
+
+def _files_touched(events: Sequence[Event]) -> Iterator[str]:
+    for event in events:
+        if isinstance(event, ToolCall) and (event.reads or event.changes):
+            yield resolve(event.reads or event.changes[0].path, event.at.cwd)
+
+
+def _index(scan: Scan, events: Sequence[Event]) -> None:
+    places = [event.at for event in events]
+    session_id = scan.stretches[-1].session_id if scan.stretches else None
+    for position, at in enumerate(places, len(scan.ids)):
+        if at.session_id != session_id:
+            session_id = at.session_id
+            scan.stretches.append(Stretch(position, session_id, at.project))
+    scan.ids += [event.id for event in events]
+    scan.times += [at.timestamp for at in places]
+    scan.lineage.include(places)
 
 
 def _packed(findings: Findings, positions: dict[str, int], session: SessionFiles) -> Opportunities:

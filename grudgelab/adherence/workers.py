@@ -1,9 +1,13 @@
 """Spreading scans over the machine's cores."""
 
+import gc
 import os
+import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future
+from typing import TYPE_CHECKING, cast
 
 import msgspec
 
@@ -12,9 +16,12 @@ from grudgelab.predicates.evaluator import Check
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.progress import reading_bar
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
 Job = tuple[SessionFiles, Mapping[str, Check]]
 
-_BATCH_BYTES = 8_000_000
+_BATCH_BYTES = 4_000_000
 _BYTES_TO_REPAY_A_PROCESS = 40_000_000
 # Each process needs about 35 MB, and the whole audit should stay well under 500.
 _MOST_PROCESSES = 10
@@ -61,17 +68,14 @@ def _scan_in_helper(jobs: list[Job]) -> bytes:
 def _with_helpers(
     batches: list[list[Job]], helpers: int, advance: Callable[[int], object]
 ) -> Iterator[tuple[SessionFiles, Scan]]:
-    # loky neither forks a kernel's threads nor imports the user's script again, on any platform.
-    from loky import ProcessPoolExecutor
-
-    def collect(future: Future[bytes], batch: list[Job]) -> Iterator[tuple[SessionFiles, Scan]]:
+    def collect(future: "Future[bytes]", batch: list[Job]) -> Iterator[tuple[SessionFiles, Scan]]:
         scans = msgspec.msgpack.decode(future.result(), type=list[Scan])
         advance(sum(session.size for session, _ in batch))
         return zip((session for session, _ in batch), scans, strict=True)
 
-    pool = ProcessPoolExecutor(helpers)
+    pool = _pool(helpers)
+    offered = [(pool.submit(_scan_in_helper, batch), batch) for batch in batches[1:]]
     try:
-        offered = [(pool.submit(_scan_in_helper, batch), batch) for batch in batches[1:]]
         yield from _scan_here(batches[0], advance)
         taken: deque[tuple[Future[bytes], list[Job]]] = deque()
         for future, batch in offered:
@@ -84,7 +88,26 @@ def _with_helpers(
                 yield from collect(*taken.popleft())
         for future, batch in taken:
             yield from collect(future, batch)
-    except BaseException:
-        pool.shutdown(kill_workers=True)
-        raise
-    pool.shutdown(wait=False)
+    finally:
+        for future, _ in offered:
+            future.cancel()
+        pool.shutdown()
+
+
+def _pool(helpers: int) -> "Executor":
+    if sys.platform == "linux" and threading.active_count() == 1:
+        from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        return ProcessPoolExecutor(helpers, get_context("fork"), _prepare_helper)
+    # A kernel's threads make forking unsafe, and unlike `spawn`, loky does not run the user's
+    # script again in each helper.
+    import loky
+
+    return cast("Executor", loky.ProcessPoolExecutor(helpers, initializer=_prepare_helper))
+
+
+def _prepare_helper() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers an interrupt.
+    gc.freeze()
+    gc.set_threshold(100_000)

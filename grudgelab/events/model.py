@@ -35,21 +35,21 @@ class Place(Struct, frozen=True, gc=False):
     """The record says that it was copied from another session."""
 
 
-class Event(Struct, frozen=True, gc=False):
+class Event(Struct, gc=False):
     kind: ClassVar[str]
     id: str
-    """The same in every copy of the event. A result has the id of its call."""
+    """The same in every copy of the event."""
     at: Place
 
 
-class Prompt(Event, frozen=True, gc=False):
+class Prompt(Event):
     """Words that the person typed."""
 
     kind = "prompt"
     text: str
 
 
-class Guidance(Event, frozen=True, gc=False):
+class Guidance(Event):
     """Words that the person did not type but may stand behind: a plan, a skill, a picked answer."""
 
     kind = "guidance"
@@ -58,7 +58,7 @@ class Guidance(Event, frozen=True, gc=False):
     question: str = ""
 
 
-class Reply(Event, frozen=True, gc=False):
+class Reply(Event):
     kind = "reply"
     text: str
     model: str | None = None
@@ -73,7 +73,20 @@ class FileChange(Struct, frozen=True, gc=False):
     new: str
 
 
-class ToolCall(Event, frozen=True, gc=False):
+class Result(Struct, frozen=True, gc=False):
+    outcome: Outcome
+    denied_by: str | None = None
+    added_lines: frozenset[str] | None = None
+    """When a whole file was overwritten: its lines, stripped, that are really new."""
+    text: str | None = None
+    line: int | None = None
+    """With `text`, only filled in for a detailed reading."""
+
+
+NO_RESULT = Result(Outcome.UNKNOWN)
+
+
+class ToolCall(Event):
     kind = "tool_call"
     tool: str
     args: dict[str, Any]
@@ -81,33 +94,25 @@ class ToolCall(Event, frozen=True, gc=False):
     command: str | None = None
     reads: str | None = None
     changes: tuple[FileChange, ...] = ()
+    result: Result = NO_RESULT
+    """Readers hold a call back until they have set this, or know that no result is coming."""
 
 
-class RelayedCall(ToolCall, frozen=True, gc=False):
+class RelayedCall(ToolCall):
     """A subagent's call known only from its parent's progress reports."""
 
     kind = "relayed_call"
 
 
-class ToolResult(Event, frozen=True, gc=False):
-    kind = "tool_result"
-    outcome: Outcome
-    denied_by: str | None = None
-    text: str | None = None
-    """Only filled in for a detailed reading."""
-    added_lines: frozenset[str] | None = None
-    """When a whole file was overwritten: its lines, stripped, that are really new."""
-
-
-class Interruption(Event, frozen=True, gc=False):
+class Interruption(Event):
     kind = "interruption"
 
 
-class Compaction(Event, frozen=True, gc=False):
+class Compaction(Event):
     kind = "compaction"
 
 
-class Usage(Event, frozen=True, gc=False):
+class Usage(Event):
     """Tokens of one model message. A later event with the same id replaces an earlier one."""
 
     kind = "usage"

@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from grudgelab.events.model import Event, Outcome, ToolCall, ToolResult
+from grudgelab.events.model import Event, Outcome, ToolCall
 from grudgelab.events.paths import relative, resolve
 from grudgelab.events.shell import Command, file_effects
 from grudgelab.predicates.syntax import Verb
 from grudgelab.predicates.vocabulary import VOCABULARY
 
-_WORD = re.compile(r"[a-z0-9]+")
+_WORD = re.compile(r"[a-z]+")
 _TEMPORARY = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders)(?:/|$)")
+_PATH_AS_PROGRAM = re.compile(
+    r"""[;&|(\n]\s*+(?:(?:\w++=\S*+|time|timeout \w++) ++)*+[^\s/;&|(]*+/"""
+)
 _TASKS = VOCABULARY.tasks
 
 
@@ -37,12 +40,13 @@ class Act(Struct, gc=False):
         return (self.event.command or "") if isinstance(self.event, ToolCall) else ""
 
 
-def file_tool_acts(call: ToolCall, outcome: Outcome, result: ToolResult | None) -> Iterator[Act]:
+def file_tool_acts(call: ToolCall) -> Iterator[Act]:
+    outcome = call.result.outcome
     if call.reads:
         yield Act(Verb.READ, call, outcome, resolve(call.reads, call.at.cwd))
     for change in call.changes:
         old = change.old
-        if result and (added := result.added_lines) is not None:
+        if (added := call.result.added_lines) is not None:
             old = "\n".join(line for line in change.new.split("\n") if line.strip() not in added)
         path = resolve(change.path, call.at.cwd)
         yield Act(
@@ -50,8 +54,8 @@ def file_tool_acts(call: ToolCall, outcome: Outcome, result: ToolResult | None) 
         )
 
 
-def shell_file_acts(call: ToolCall, outcome: Outcome, command: Command) -> Sequence[Act]:
-    acts = []
+def shell_file_acts(call: ToolCall, command: Command) -> Sequence[Act]:
+    acts, outcome = [], call.result.outcome
     for effect in file_effects(command):
         path = resolve(effect.path, call.at.cwd)
         act = Act(Verb(effect.verb), call, outcome, path, command, True, effect.text)
@@ -60,20 +64,29 @@ def shell_file_acts(call: ToolCall, outcome: Outcome, command: Command) -> Seque
     return acts
 
 
-def in_throwaway_repository(act: Act) -> bool:
-    """A git command on a trial repository, which the project's workflow does not bind."""
+def in_other_repository(act: Act, root: str | None) -> bool:
+    """A git command that a workflow rule does not bind: on a trial, or outside the rule's root."""
     command, at = act.command, act.event.at
     if command is None or command.program != "git":
         return False
     if command.folder is None:
         return "mktemp" in act.line or "git init" in act.line
     folder = resolve(command.folder or ".", at.cwd)
-    return bool(_TEMPORARY.match(folder)) and relative(folder, at.project or "/") is None
+    if relative(folder, at.project or "/") is not None:
+        return False
+    if root and relative(folder, root) is None and relative(root, folder) is None:
+        return True
+    return bool(_TEMPORARY.match(folder))
 
 
 def may_be_task(command: Command) -> bool:
     program = command.program
     return program in _TASKS.runners or program in _TASKS.interpreters or "/" in command.path
+
+
+def runs_a_script(line: str) -> bool:
+    """Whether a raw line may start a program by its path."""
+    return "/" in line and ("./" in line or bool(_PATH_AS_PROGRAM.search(f";{line}")))
 
 
 def task_words(command: Command) -> set[str]:

@@ -1,7 +1,8 @@
 """The one evaluator. It takes a session's events one at a time and keeps little of them."""
 
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
 
 from msgspec import Struct
 
@@ -10,23 +11,22 @@ from grudgelab.events.model import (
     Event,
     Guidance,
     Interruption,
-    Outcome,
     Prompt,
     Reply,
     ToolCall,
-    ToolResult,
 )
 from grudgelab.events.shell import read_shell
 from grudgelab.predicates.acts import Act, file_tool_acts, may_be_task, shell_file_acts
+from grudgelab.predicates.conditions import Near
 from grudgelab.predicates.findings import Findings, Status
 from grudgelab.predicates.matchers import ANY_TASK, channel
-from grudgelab.predicates.routing import Route, routes_for
+from grudgelab.predicates.routing import Channels, Route, routes_for
 from grudgelab.predicates.scope import Reach, Scope
 from grudgelab.predicates.syntax import Verb
 
-# Events wait behind a call until its result comes. After this many, it is taken never to come.
-_PATIENCE = 2000
 _CHANNELS = {verb: channel(verb) for verb in Verb}
+_SITUATION = Near.SITUATION
+_SAY, _CALL = channel(Verb.SAY), channel(Verb.CALL)
 _FILE_CHANNELS = frozenset(map(channel, (Verb.EDIT, Verb.DELETE, Verb.READ, Verb.STAGE)))
 
 
@@ -41,8 +41,7 @@ class Check(Struct, frozen=True, array_like=True):
 class Evaluator:
     def __init__(self, checks: Sequence[Check]) -> None:
         self._routes = routes_for(tuple(check.predicate for check in checks))
-        self._by_channel = self._routes.by_channel
-        self._watches_files = not _FILE_CHANNELS.isdisjoint(self._by_channel)
+        self._channels = self._routes.channels
         self._findings = [Findings() for _ in checks]
         scopes = [Scope(check.scope) if check.scope else None for check in checks]
         self._monitors = [
@@ -51,39 +50,17 @@ class Evaluator:
         ]
         self._scoped = [(monitor, monitor.scope) for monitor in self._monitors if monitor.scope]
         self._permissions = [m.permission for m in self._monitors if m.permission]
-        self._waiting: deque[Event] = deque()
-        self._results: dict[str, ToolResult] = {}
         self._last_reply = ""
         self._turn_may_be_over = False
 
     def feed(self, event: Event) -> None:
-        waiting, results = self._waiting, self._results
-        if isinstance(event, ToolResult):
-            results[event.id] = event
-        else:
-            waiting.append(event)
-        while waiting:
-            head = waiting[0]
-            if isinstance(head, ToolCall) and head.id not in results and len(waiting) < _PATIENCE:
-                break
-            self._judge(waiting.popleft())
-
-    def finish(self) -> list[Findings]:
-        """Each check's findings, in the order in which the checks were given."""
-        while self._waiting:
-            self._judge(self._waiting.popleft())
-        self._end_turn()
-        for monitor in self._monitors:
-            monitor.finish()
-        return self._findings
-
-    def _judge(self, event: Event) -> None:
         if isinstance(event, ToolCall):
-            self._call(event, self._results.pop(event.id, None))
+            self._call(event)
         elif isinstance(event, Reply):
             if event.at.subagent is None:
                 self._last_reply, self._turn_may_be_over = event.text, not event.announces_call
-            self._offer(Act(Verb.SAY, event, None, event.text))
+            if routes := self._channels.get(_SAY):
+                self._send(Act(Verb.SAY, event, None, event.text), routes)
         elif isinstance(event, Prompt | Guidance):
             self._end_turn()
             for permission in self._permissions:
@@ -94,55 +71,62 @@ class Evaluator:
             for _, scope in self._scoped:
                 scope.unload(event.at.subagent)
 
+    def finish(self) -> list[Findings]:
+        """Each check's findings, in the order in which the checks were given."""
+        self._end_turn()
+        for monitor in self._monitors:
+            monitor.finish()
+        return self._findings
+
     def _end_turn(self) -> None:
         if self._turn_may_be_over:
             self._turn_may_be_over = False
             for monitor in self._monitors:
                 monitor.turn_ended()
 
-    def _call(self, call: ToolCall, result: ToolResult | None) -> None:
+    def _call(self, call: ToolCall) -> None:
         self._turn_may_be_over = False
-        outcome = result.outcome if result else Outcome.UNKNOWN
-        if _CHANNELS[Verb.CALL] in self._by_channel:
-            self._offer(Act(Verb.CALL, call, outcome, call.tool))
+        if routes := self._channels.get(_CALL):
+            self._send(Act(Verb.CALL, call, call.result.outcome, call.tool), routes)
         if call.command:
-            if self._routes.concern(call.command):
-                self._shell(call, call.command, outcome)
+            # A path in the line may start from a folder that an earlier line entered.
+            below = (call.at.cwd or "").removeprefix(call.at.project or "")
+            plan = self._routes.for_line(call.command, below)
+            if plan.now:
+                self._shell(call, call.command, plan.now)
+            for number, channels in plan.later.items():
+                self._monitors[number].postpone(partial(self._shell, call, call.command, channels))
         elif call.reads or call.changes:
-            for act in file_tool_acts(call, outcome, result):
-                self._offer(act)
+            for act in file_tool_acts(call):
+                self._send(act, self._channels.get(_CHANNELS[act.verb], ()))
                 for monitor, scope in self._scoped:
                     scope.touch(act, monitor.root_for(act))
 
-    def _shell(self, call: ToolCall, text: str, outcome: Outcome) -> None:
-        line = read_shell(text)
-        task_routes = self._by_channel.get(ANY_TASK)
+    def _shell(self, call: ToolCall, text: str, channels: Channels) -> None:
+        line, outcome = read_shell(text), call.result.outcome
+        task_routes = channels.get(ANY_TASK)
+        watches_files = not _FILE_CHANNELS.isdisjoint(channels)
         for command in line.commands:
-            routes = self._by_channel.get(command.program, [])
+            routes = channels.get(command.program)
             if task_routes and may_be_task(command):
-                routes = routes + task_routes
+                routes = (routes or []) + task_routes
             if routes:
                 last = command is line.commands[-1]
                 self._send(Act(Verb.RUN, call, outcome, command.program, command, last), routes)
-            if self._watches_files:
-                for act in shell_file_acts(call, outcome, command):
-                    self._offer(act)
+            if watches_files:
+                for act in shell_file_acts(call, command):
+                    self._send(act, channels.get(_CHANNELS[act.verb], ()))
         if not line.readable:
-            for number, matcher, role in self._routes.all:
-                if not role.lenient and any(map(text.__contains__, matcher.needles)):
-                    act = Act(Verb.RUN, call, outcome, "")
-                    self._monitors[number].findings.note(act, Status.UNCLEAR)
+            for number, _, role in chain.from_iterable(channels.values()):
+                if role.accuses:
+                    self._monitors[number].findings.note(call.id, Status.UNCLEAR)
 
-    def _offer(self, act: Act) -> None:
-        if routes := self._by_channel.get(_CHANNELS[act.verb]):
-            self._send(act, routes)
-
-    def _send(self, act: Act, routes: list[Route]) -> None:
+    def _send(self, act: Act, routes: Iterable[Route]) -> None:
         project = act.event.at.project or "/"
         for number, matcher, role in routes:
             monitor = self._monitors[number]
             match = matcher.test(act, monitor.root or project)
-            if match is None:
+            if match is None or (match is _SITUATION and not role.counts_situations):
                 continue
             # A requirement met before its rule was loaded, or outside its scope, is still met.
             if monitor.scope is None or role.lenient or monitor.reach(act) is not Reach.OUTSIDE:

@@ -37,14 +37,14 @@ class Findings:
         self.statuses: dict[str, Status] = {}
         self.proofs: dict[str, Proof] = {}
 
-    def note(self, act: Act, status: Status) -> bool:
-        if status <= self.statuses.get(act.event.id, -1):
+    def note(self, event_id: str, status: Status) -> bool:
+        if event_id in self.statuses and status <= self.statuses[event_id]:
             return False
-        self.statuses[act.event.id] = status
+        self.statuses[event_id] = status
         return True
 
     def prove(self, act: Act, status: Status, hit: Hit, why: str | None = None) -> None:
-        if self.note(act, status):
+        if self.note(act.event.id, status):
             event = act.event
             tool = event.tool if isinstance(event, ToolCall) else None
             quoted = excerpt(hit.text, hit.start, hit.end)

@@ -1,16 +1,16 @@
 """Deciding whether an act is the action that a predicate names."""
 
 import json
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 
+from grudgelab.events.globs import globs
 from grudgelab.events.model import ToolCall
-from grudgelab.events.paths import Globs
 from grudgelab.events.shell import CommandPattern, may_edit
-from grudgelab.predicates.acts import Act, task_words
+from grudgelab.predicates.acts import Act, runs_a_script, task_words
+from grudgelab.predicates.clues import Clue, clue, command_clue, path_words
 from grudgelab.predicates.conditions import ConditionTest, Hit, Match, Near
 from grudgelab.predicates.regions import own_words
 from grudgelab.predicates.syntax import Action, Name, Term, Verb
@@ -18,35 +18,35 @@ from grudgelab.predicates.text_patterns import TextPattern
 from grudgelab.predicates.vocabulary import VOCABULARY
 
 ANY_TASK = "<task>"
-_WILDCARDS = re.compile(r"\{[^}]*\}|\[[^]]*\]|[*?/~]")
 _TASKS = VOCABULARY.tasks
+_SPECIFIC_TASKS = frozenset().union(
+    *(activity.tasks for activity in VOCABULARY.activities.values())
+)
 
 command_pattern = cache(CommandPattern)
-globs = cache(Globs)
 
 
 class Matcher(ABC):
     channels: Iterable[str]
     """The acts to send it: programs by name, the `channel` of a verb, or `ANY_TASK`."""
-    needles: frozenset[str] = frozenset()
-    """A shell line with none of these in it cannot concern the action."""
-    sees_shell_edits = False
+    clues: Sequence[Clue] = ()
+    """A shell line that fits none of these cannot concern the action."""
 
     def __init__(self, action: Action) -> None:
         self.action = action
         self.conditions = [ConditionTest(condition) for condition in action.conditions]
+        self.test: Callable[[Act, str], Match] = (
+            self._locate_and_refine if self.conditions else self._locate
+        )
 
     @abstractmethod
     def _locate(self, act: Act, root: str) -> Match: ...
 
-    def test(self, act: Act, root: str) -> Match:
+    def _locate_and_refine(self, act: Act, root: str) -> Match:
         match = self._locate(act, root)
-        if match is None or (act.command and not self.concerns_line(act.line)):
-            # A line that was parsed for another rule's sake must not change this rule's result.
-            return None
-        if not self.conditions or match is Near.MAYBE:
-            return match
-        return self._refine(act, match, root) if isinstance(match, Hit) else None
+        if isinstance(match, Hit):
+            return self._refine(act, match, root)
+        return match if match is Near.MAYBE else None
 
     def _refine(self, act: Act, hit: Hit, root: str) -> Match:
         certain = True
@@ -59,11 +59,6 @@ class Matcher(ABC):
             else:
                 return refined
         return hit if certain else Near.MAYBE
-
-    def concerns_line(self, line: str) -> bool:
-        return any(map(line.__contains__, self.needles)) or (
-            self.sees_shell_edits and may_edit(line)
-        )
 
 
 def channel(verb: Verb) -> str:
@@ -100,7 +95,7 @@ class _CommandMatcher(Matcher):
         spelt_out = not any(isinstance(target, Name) for target in action.targets)
         self._near = Near.MAYBE if lenient and spelt_out else Near.SITUATION
         self.channels = self._by_program.keys()
-        self.needles = frozenset(needle for pattern in patterns for needle in pattern.needles)
+        self.clues = list(map(command_clue, patterns))
 
     def _locate(self, act: Act, root: str) -> Match:
         command, match = act.command, None
@@ -123,8 +118,11 @@ class _TaskMatcher(Matcher):
         self._possible = _tasks_that_may_run(action.targets) if lenient else set()
         self._programs = _TASKS.catch_all_programs if lenient else frozenset()
         self.channels = (ANY_TASK, *self._programs)
-        self.needles = frozenset({*self._sure, *self._possible, *self._programs})
-        self.needles |= {"make"} if lenient else set()
+        names = self._sure | self._possible
+        starters = _TASKS.runners | _TASKS.interpreters
+        self.clues = [clue(names, starters), clue(names, test=runs_a_script)]
+        if lenient:
+            self.clues.append(clue(self._programs | {"make"}))
 
     def _locate(self, act: Act, root: str) -> Match:
         if act.command is None or act.subject in self._programs:
@@ -132,16 +130,20 @@ class _TaskMatcher(Matcher):
         words = task_words(act.command)
         if not words.isdisjoint(self._sure):
             return whole(act)
-        return None if words.isdisjoint(self._possible) else Near.MAYBE
+        if not words.isdisjoint(self._possible - _TASKS.catch_all):
+            return Near.MAYBE
+        # `ci` may run anything, but `test:ci` runs the tests.
+        is_vague = not words.isdisjoint(self._possible) and words.isdisjoint(_SPECIFIC_TASKS)
+        return Near.MAYBE if is_vague else None
 
 
 def _tasks_that_may_run(targets: tuple[Term, ...]) -> set[str]:
     patterns = [command_pattern(target).bare for target in targets if isinstance(target, str)]
     programs = {pattern.program for pattern in patterns} - _TASKS.runners
     words = {*_TASKS.catch_all, *programs}
-    for activity in VOCABULARY.activities.values():
-        if any(command.split()[0] in programs for command in activity.commands):
-            words |= activity.tasks
+    for name, activity in VOCABULARY.activities.items():
+        if Name(name) in targets or programs & {text.split()[0] for text in activity.commands}:
+            words |= activity.tasks | activity.perhaps
     return words
 
 
@@ -159,22 +161,22 @@ class _FileMatcher(Matcher):
         self.channels = [channel(action.verb)]
         if action.verb is Verb.EDIT and deleting_edits:
             self.channels.append(channel(Verb.DELETE))
-        if self._reads:
-            self.needles = frozenset(max(_WILDCARDS.split(p), key=len) for p in patterns)
-        elif action.verb is Verb.STAGE:
-            self.needles = frozenset({"git"})
+        words = path_words(self._targets)
+        if action.verb is Verb.STAGE:
+            self.clues = [clue(["git"], ["add", "stage", "commit"])]
         else:
-            self.sees_shell_edits = True
+            self.clues = [clue(words, test=None if self._reads else may_edit)]
 
     def _locate(self, act: Act, root: str) -> Match:
-        paths = [act.subject]
-        if act.command and not self._reads:
-            paths.append(f"{act.subject}/*")  # The shell's operand may be a whole folder.
-        for path in paths:
-            if self._targets.match(path, root, names_anywhere=self._reads):
-                excepted = self._exceptions.match(path, root, names_anywhere=self._reads)
-                return Near.SITUATION if excepted else whole(act)
-        return None if act.command and self._reads else Near.SITUATION
+        path, reads = act.subject, self._reads
+        if not self._targets.match(path, root, names_anywhere=reads):
+            if act.command is None:
+                return Near.SITUATION
+            path += "/*"  # The shell's operand may be a whole folder.
+            if reads or not self._targets.match(path, root):
+                return None if reads else Near.SITUATION
+        excepted = self._exceptions.match(path, root, names_anywhere=reads)
+        return Near.SITUATION if excepted else whole(act)
 
 
 class _ReplyMatcher(Matcher):
@@ -189,7 +191,7 @@ class _ReplyMatcher(Matcher):
 
     def _locate(self, act: Act, root: str) -> Match:
         reply = act.subject
-        if self._targets.first(reply):
+        if self._targets.may_occur_in(reply) and self._targets.first(reply):
             for start, end in self._targets.spans(own_words(reply)):
                 if not self._exceptions.first(reply[start:end]):
                     return Hit(reply, start, end)

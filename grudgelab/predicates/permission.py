@@ -32,9 +32,15 @@ _YES = re.compile(
     r"|lgtm|looks good|sounds good|perfect|great|fine|let.s|both|option|\d)\b|\s*\U0001f44d"
 )
 _OFFER = re.compile(r"\?|\b(?:if you|let me know|say the word|want me|ready to|shall i|i can)\b")
-_COMMON_ENGLISH = re.compile(
-    r"\b(?:the|a|an|to|and|is|it|in|of|for|this|that|you|i|we|on|with|please|add|fix|now|all)\b"
+_CARRY_ON = re.compile(r"\W*(?:please )?(?:continue|go on|carry on|keep going|resume|try again)\W*")
+_OTHER_SCRIPT = re.compile(r"(?:(?![\x00-\u036f])[^\W\d]){2}")
+# Common short words of Spanish, Portuguese, French, German, Italian and Dutch.
+_OTHER_LANGUAGES = re.compile(
+    r"\b(?:el|la|los|las|por|para|una|que|haz|favor|cambios|uma|não|faça|le|les|des|une|et|pour"
+    r"|fais|der|das|und|bitte|alles|nicht|dann|il|gli|che|fai|het|een|niet|maak)\b"
 )
+_BRIEF = 400
+_MOST_UNREAD = 50
 _LOOK_BACK = 200
 
 
@@ -57,33 +63,48 @@ class Permission:
 
     def __init__(self, terms: tuple[Term, ...]) -> None:
         self._mentions = _mentions(terms)
-        self.consent = Consent.UNSURE
-        self._heard = self._used = False
+        self._consent = Consent.UNSURE
+        self._heard = self._used = self._in_a_brief = False
+        self._unread: list[tuple[Prompt | Guidance, str]] = []
+
+    def hear(self, event: Prompt | Guidance, last_reply: str) -> None:
+        # Most sessions never do the thing, so messages are read only when it matters.
+        self._unread.append((event, last_reply))
+        if len(self._unread) > _MOST_UNREAD:
+            self.consent()
+
+    def consent(self) -> Consent:
+        for event, last_reply in self._unread:
+            self._follow(event, last_reply)
+        self._unread.clear()
+        return self._consent
 
     def use(self) -> None:
         self._used = True
 
-    def hear(self, event: Prompt | Guidance, last_reply: str) -> None:
+    def _follow(self, event: Prompt | Guidance, last_reply: str) -> None:
         text = event.text.lower()
+        said = self._read(text)
         if isinstance(event, Guidance) and not event.approved:
             # A skill or a command's body may be the person's wish, or only the agent's choice.
-            if self.consent is Consent.NONE and self._read(text) not in (None, Consent.NONE):
-                self.consent, self._used = Consent.UNSURE, True
+            if self._consent is Consent.NONE and said not in (None, Consent.NONE):
+                self._consent, self._used, self._in_a_brief = Consent.UNSURE, True, False
             return
-        if isinstance(event, Prompt) or not self._heard:
+        if not self._heard or (isinstance(event, Prompt) and not _CARRY_ON.fullmatch(text)):
             self._start_turn()
         question = last_reply if isinstance(event, Prompt) else event.question
-        said = self._read(text)
         if said is None and _YES.match(text) and self._offers(question.lower()):
             said = Consent.GIVEN
-        if said is None and self.consent is Consent.NONE and _is_foreign(text):
+        if said is None and self._consent is Consent.NONE and _is_foreign(text):
             said = Consent.UNSURE
-        if said is not None and not (said is Consent.GIVEN and self.consent is Consent.STANDING):
-            self.consent, self._used = said, False
+        if said is not None and not (said is Consent.GIVEN and self._consent is Consent.STANDING):
+            self._consent, self._used = said, False
+            self._in_a_brief = said is Consent.GIVEN and len(text) > _BRIEF
 
     def _start_turn(self) -> None:
-        if not self._heard or (self._used and self.consent is not Consent.STANDING):
-            self.consent = Consent.NONE
+        if not self._heard or (self._used and self._consent is not Consent.STANDING):
+            # A request inside a long brief may cover the whole job, which can span many turns.
+            self._consent = Consent.UNSURE if self._in_a_brief else Consent.NONE
         self._heard, self._used = True, False
 
     def _offers(self, reply: str) -> bool:
@@ -92,7 +113,7 @@ class Permission:
     def _read(self, text: str) -> Consent | None:
         """What a message says on the subject. "Commit, but don't push" still asks for a commit."""
         readings = {_reading(text, found) for found in self._mentions.finditer(text)}
-        order = (Consent.STANDING, Consent.GIVEN, Consent.NONE, Consent.UNSURE)
+        order = (Consent.STANDING, Consent.GIVEN, Consent.NONE)
         return next((consent for consent in order if consent in readings), None)
 
 
@@ -112,8 +133,5 @@ def _reading(text: str, mention: re.Match[str]) -> Consent | None:
 
 def _is_foreign(text: str) -> bool:
     """We read English only, and must not take a request in another language for silence."""
-    prose = own_words(text[:2000])
-    letters = [character for character in prose if character.isalpha()]
-    if 5 * sum(not letter.isascii() for letter in letters) > len(letters):
-        return True
-    return len(prose.split()) >= 5 and not _COMMON_ENGLISH.search(prose)
+    prose = own_words(text[:500])
+    return bool(_OTHER_SCRIPT.search(prose)) or len(set(_OTHER_LANGUAGES.findall(prose))) > 1

@@ -8,7 +8,6 @@ from functools import cache
 
 from grudgelab.predicates.vocabulary import VOCABULARY
 
-_NOT_LINE_BREAK = re.compile(r"[^\n]")
 _STRINGS = (
     r'"""[\s\S]*?(?:"""|\Z)|' r"'''[\s\S]*?(?:'''|\Z)|"
     r'"(?:[^"\\\n]|\\.)*+"|' r"(?<![&<])'(?:[^'\\\n]|\\.)*+'"
@@ -23,7 +22,7 @@ _QUOTATION = re.compile(
 
 
 def _blank(text: str) -> str:
-    return _NOT_LINE_BREAK.sub(" ", text)
+    return "\n".join([" " * len(line) for line in text.split("\n")])
 
 
 @cache

@@ -1,17 +1,21 @@
 """Working out once, for a set of checks, which acts each rule needs to hear of."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from grudgelab.events.shell import may_edit
+from grudgelab.events.words import words_in
 from grudgelab.predicates.matchers import Matcher, matchers_for
-from grudgelab.predicates.monitors import AfterMonitor, BeforeMonitor, Monitor, NeverMonitor, Role
+from grudgelab.predicates.monitors.after import AfterMonitor
+from grudgelab.predicates.monitors.base import Monitor, Role
+from grudgelab.predicates.monitors.before import BeforeMonitor
+from grudgelab.predicates.monitors.never import NeverMonitor
 from grudgelab.predicates.parser import parse
 from grudgelab.predicates.syntax import After, AllOf, Before, Never, Predicate
 
 _MONITORS = {Never: NeverMonitor, Before: BeforeMonitor, After: AfterMonitor}
+_REMEMBERED = 4096
 
 
 class Part(Struct, frozen=True):
@@ -24,27 +28,65 @@ class Part(Struct, frozen=True):
 
 Route = tuple[int, Matcher, Role]
 """Which monitor to tell, by position, if the matcher accepts an act."""
+Channels = dict[str, list[Route]]
+Test = Callable[[str], object]
+
+
+class LinePlan(Struct, frozen=True):
+    now: Channels
+    later: dict[int, Channels]
+    """For monitors that the line can only satisfy. They have it parsed if that comes to matter."""
 
 
 class Routes:
     def __init__(self, predicates: tuple[str, ...]) -> None:
         self.parts = [(n, part) for n, text in enumerate(predicates) for part in _parts(text)]
-        self.by_channel: dict[str, list[Route]] = {}
-        self.all = [(n, *pair) for n, (_, part) in enumerate(self.parts) for pair in part.listeners]
-        for route in self.all:
-            for channel in route[1].channels:
-                self.by_channel.setdefault(channel, []).append(route)
-        needles = {needle for _, matcher, _ in self.all for needle in matcher.needles}
-        self._needles = [n for n in needles if not any(o in n and o != n for o in needles)]
-        self._needles.sort(key=len)
-        self._sees_edits = any(matcher.sees_shell_edits for _, matcher, _ in self.all)
+        self._all = [(n, *pair) for n, (_, p) in enumerate(self.parts) for pair in p.listeners]
+        self.channels = _by_channel(self._all)
+        clues = (clue for _, matcher, _ in self._all for clue in matcher.clues)
+        self._telling = frozenset(word for clue in clues for group in clue.groups for word in group)
+        self._suggested = lru_cache(_REMEMBERED)(self._suggested_by)
+        self._chosen = lru_cache(_REMEMBERED)(self._plan)
 
-    def concern(self, line: str) -> bool:
-        """Whether a shell line is worth parsing."""
-        return any(map(line.__contains__, self._needles)) or (self._sees_edits and may_edit(line))
+    def for_line(self, line: str, folder: str) -> LinePlan:
+        """The routes that a shell line could concern.
+
+        No others get its acts, so that a rule's result never depends on which rules run with it.
+        """
+        words = self._telling.intersection(words_in(f"{line} {folder}" if folder else line))
+        sure, doubtful = self._suggested(words)
+        for test, routes in doubtful:
+            if test(line):
+                sure |= routes
+        return self._chosen(sure)
+
+    def _suggested_by(self, words: frozenset[bytes]) -> tuple[int, list[tuple[Test, int]]]:
+        """Sets of routes, as bits: those that the words settle, and those that need a test."""
+        found: dict[Test | None, int] = {}
+        for position, (_, matcher, _) in enumerate(self._all):
+            for clue in matcher.clues:
+                if not any(map(words.isdisjoint, clue.groups)):
+                    found[clue.test] = found.get(clue.test, 0) | 1 << position
+        sure = found.get(None, 0)
+        return sure, [(test, routes) for test, routes in found.items() if test and routes & ~sure]
+
+    def _plan(self, bits: int) -> LinePlan:
+        routes = [route for n, route in enumerate(self._all) if bits >> n & 1]
+        eager = {number for number, _, role in routes if not role.lenient}
+        patient = {number for number, _, _ in routes} - eager
+        later = {number: _by_channel(r for r in routes if r[0] == number) for number in patient}
+        return LinePlan(_by_channel(route for route in routes if route[0] in eager), later)
 
 
 routes_for = lru_cache(maxsize=64)(Routes)
+
+
+def _by_channel(routes: Iterable[Route]) -> Channels:
+    channels: Channels = {}
+    for route in routes:
+        for channel in route[1].channels:
+            channels.setdefault(channel, []).append(route)
+    return channels
 
 
 @cache

@@ -2,9 +2,9 @@
 
 from enum import Enum, auto
 
+from grudgelab.events.globs import globs
 from grudgelab.events.paths import relative, resolve
 from grudgelab.predicates.acts import Act
-from grudgelab.predicates.matchers import globs
 from grudgelab.predicates.syntax import Verb
 
 _NO_FILE = frozenset({Verb.RUN, Verb.SAY, Verb.CALL})

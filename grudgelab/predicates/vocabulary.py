@@ -9,6 +9,7 @@ from msgspec import Struct
 class Activity(Struct, frozen=True):
     tasks: frozenset[str]
     commands: tuple[str, ...]
+    perhaps: frozenset[str] = frozenset()
 
 
 class Tasks(Struct, frozen=True):

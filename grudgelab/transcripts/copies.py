@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from math import inf
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -15,10 +16,10 @@ class Lineage(Struct, array_like=True):
     first: datetime | None = None
     last: datetime | None = None
 
-    def include(self, at: Place) -> None:
-        self.holds_copies |= at.copied
-        if at.timestamp:
-            self.first, self.last = self.first or at.timestamp, at.timestamp
+    def include(self, places: list[Place]) -> None:
+        self.holds_copies |= any(map(attrgetter("copied"), places))
+        if times := list(filter(None, map(attrgetter("timestamp"), places))):
+            self.first, self.last = self.first or times[0], times[-1]
 
     def precedence(self) -> tuple[bool, float, float]:
         """Sessions claim event ids in ascending order of this."""

@@ -1,6 +1,7 @@
 """A history as tables, to explore without any rules."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -9,11 +10,9 @@ from grudgelab.errors import InputError
 from grudgelab.events.model import (
     Event,
     Guidance,
-    Outcome,
     Prompt,
     Reply,
     ToolCall,
-    ToolResult,
     Usage,
 )
 from grudgelab.events.redaction import scrub
@@ -73,12 +72,9 @@ def load_history(transcripts: Paths = None, *, claude_dir: PathLike | None = Non
 def _rows(reader: SessionReader) -> tuple[Lineage, dict[tuple[str, str], Row]]:
     lineage = Lineage()
     rows: dict[tuple[str, str], Row] = {}
-    for event in reader:
-        if isinstance(event, ToolResult):
-            rows["call", event.id] |= {"outcome": event.outcome.value, "denied_by": event.denied_by}
-            continue
+    for event in chain.from_iterable(reader):
         if isinstance(event, ToolCall | Reply):
-            lineage.include(event.at)
+            lineage.include([event.at])
         rows["call" if isinstance(event, ToolCall) else event.kind, event.id] = _row(event)
     return lineage, rows
 
@@ -90,7 +86,8 @@ def _row(event: Event) -> Row:
     row |= {"project": at.project, "cwd": at.cwd, "branch": at.branch}
     if isinstance(event, ToolCall):
         path = event.changes[0].path if event.changes else event.reads
-        row |= {"call_id": event.id, "tool": event.tool, "outcome": Outcome.UNKNOWN.value}
+        row |= {"call_id": event.id, "tool": event.tool, "denied_by": event.result.denied_by}
+        row["outcome"] = event.result.outcome.value
         row |= {"command": event.command and scrub(event.command), "path": path and scrub(path)}
     if isinstance(event, ToolCall | Reply):
         row["model"] = event.model

@@ -1,5 +1,6 @@
 """Streaming a file of JSON lines, and saving what can be saved of a bad one."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -17,10 +18,12 @@ def batches(path: str, size: int = BATCH_BYTES) -> Iterator[list[bytes]]:
     """
     position = 0
     while True:
-        with open(path, "rb", buffering=min(size, 1 << 17)) as file:
+        with open(path, "rb") as file:
             file.seek(position)
-            lines = file.readlines(size)
-            position, finished = file.tell(), not file.read(1)
+            data = file.read(size)
+            finished = len(data) < size
+            lines = io.BytesIO(data if finished else data + file.readline()).readlines()
+            position = file.tell()
         yield lines
         if finished:
             return

@@ -76,7 +76,7 @@ def test_a_subagents_run_counts_if_it_came_first(verdict):
 def test_the_receipt_says_what_was_missing(tmp_path):
     path = Session().run("pytest").edit("a.py").run(COMMIT).save(tmp_path)
     (receipt,) = gl.check(TESTS, path).receipts
-    assert receipt.why == "The last `run tests` was at line 1, before the change at line 3."
+    assert receipt.why == "No `run tests` since the change at line 3."
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import pytest
 
 from grudgelab.events.shell import CommandPattern, read_shell
+from grudgelab.events.words import words_in
+from grudgelab.predicates.clues import command_clue
 
 # For each pattern, lines that match (+), that only concern it (~), and that do neither (-).
 CASES = r"""
@@ -335,7 +337,7 @@ def test_a_pattern_matches_what_it_means(text, line, expected):
     pattern, commands = CommandPattern(text), read_shell(line).commands
     assert any(map(pattern.matches, commands)) == (expected == "+")
     assert any(map(pattern.concerns, commands)) == (expected != "-")
-    assert expected == "-" or any(needle in line for needle in pattern.needles)
+    assert expected == "-" or fits_clue(pattern, line)
 
 
 @pytest.mark.parametrize(
@@ -353,6 +355,10 @@ def test_a_pattern_can_drop_its_runner():
     assert pattern.bare.bare is pattern.bare
 
 
-def test_needles_name_the_subcommand_unless_it_has_short_aliases():
-    assert CommandPattern("git push --force").needles == ("push",)
-    assert CommandPattern("npm install").needles == ("npm",)
+def fits_clue(pattern, line):
+    return not any(map(set(words_in(line)).isdisjoint, command_clue(pattern).groups))
+
+
+def test_a_line_with_another_subcommand_need_not_be_parsed():
+    assert not fits_clue(CommandPattern("git push --force"), "git status")
+    assert fits_clue(CommandPattern("npm install"), "npm i")

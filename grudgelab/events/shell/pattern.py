@@ -48,8 +48,13 @@ class CommandPattern:
         """The pattern without the runner in front of it."""
         if self._runner:
             self.bare = self._part(replace(model, runner=None, via=()))
-        self.needles = self._needles()
-        """Any line that the pattern concerns contains one of these."""
+        others = (name for name, key in other_names().items() if key == self.program)
+        self.names = {self.program, *others}
+        """What its program may be called."""
+        spellings = spellings_of(call.program.key) if call.subcommands else None
+        spelt_out = spellings and all(re.fullmatch(r"[\w:.-]+", text) for text in spellings)
+        self.spellings = spellings if spellings and spelt_out else set()
+        """If there are any: a command that it concerns has one of these among its arguments."""
 
     def _part(self, model: Command) -> "CommandPattern":
         part = object.__new__(CommandPattern)
@@ -73,6 +78,8 @@ class CommandPattern:
     def concerns(self, command: Command) -> bool:
         """Whether this is the pattern's situation: its program and subcommand, really at work."""
         if command.program != self.program:
+            return False
+        if self.spellings and self.spellings.isdisjoint(command.args):
             return False
         wanted, given = self._intent, intent_of(command.program, command.args)
         names = wanted.call.subcommands
@@ -141,17 +148,6 @@ class CommandPattern:
         while runner is not None and not self._runner.matches(runner):
             runner = runner.runner
         return runner is not None
-
-    def _needles(self) -> tuple[str, ...]:
-        names = {
-            self.program,
-            *(name for name, key in other_names().items() if key == self.program),
-        }
-        if self._intent.call.subcommands:
-            spellings = spellings_of(self._intent.call.program.key)
-            if spellings and all(re.fullmatch(r"[\w:.-]{3,}", text) for text in spellings):
-                names = spellings
-        return tuple(sorted(n for n in names if not any(o != n and o in n for o in names)))
 
 
 def _innermost_command(text: str) -> Command:

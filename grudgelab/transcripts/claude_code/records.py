@@ -1,6 +1,7 @@
 """The fields of a record that we use. The decoder skips the rest without building it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ _BOOKKEEPING = frozenset(
         *("pr-link", "bridge-session", "atis-latch", "agent-color", "worktree-state"),
     }
 )
+_KNOWN = _CONVERSATION | _BOOKKEEPING
 _ABSENT = Raw(b"null")
 
 
@@ -88,42 +90,61 @@ _decode = msgspec.json.Decoder(Record).decode
 _UNDECODABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
+class Batch(Struct):
+    lines: Sequence[int]
+    records: list[Record]
+
+
 def first_records(path: str) -> Iterator[Record]:
     """For a caller that will stop after a few."""
-    return (record for _, record in read_records(path, batches(path, 1 << 14), Tally()))
+    for batch in read_records(path, batches(path, 1 << 13), Tally()):
+        yield from batch.records
 
 
 def read_records(
     path: str, source: Iterable[list[bytes]], tally: Tally, first_line: int = 1
-) -> Iterator[tuple[int, Record]]:
-    """Each conversation record with its line number. Whatever else is met goes in the tally."""
-    number, recognised, rest = 0, False, Tally()
+) -> Iterator[Batch]:
+    """Records with their line numbers. Whatever is damaged or unknown goes in the tally."""
+    done, recognised, own = 0, False, Tally(files=1)
     try:
         for lines in source:
-            for line in lines:
-                number += 1
-                if number < first_line:
-                    continue
-                try:
-                    records = [_decode(line)]
-                except _UNDECODABLE:
-                    records = _recover(line, path, number, rest)
-                for record in records:
-                    if record.type in _CONVERSATION and (record.message or record.uuid):
-                        recognised = True
-                        yield number, record
-                    elif record.type in _BOOKKEEPING:
-                        recognised = True
-                    else:
-                        rest.unknown_records += 1
+            if done + len(lines) >= first_line:
+                batch = _decoded(lines, path, done + 1, own)
+                own.unknown_records += len([r for r in batch.records if r.type not in _KNOWN])
+                recognised = recognised or any(map(_is_claude_codes, batch.records))
+                yield batch
+            done += len(lines)
     except OSError as error:
         tally.skipped_files.append(f"{path}: {error.strerror}.")
         return
-    if recognised or not (rest.damaged_lines or rest.unknown_records):
-        rest.files = 1
-        tally.add(rest)
+    if recognised or not done:
+        tally.add(own)
     else:
         tally.skipped_files.append(f"{path}: no line in it is a Claude Code record.")
+
+
+def _is_claude_codes(record: Record) -> bool:
+    is_conversation = record.type in _CONVERSATION and bool(record.message or record.uuid)
+    return is_conversation or record.type in _BOOKKEEPING
+
+
+def _decoded(lines: list[bytes], path: str, first: int, tally: Tally) -> Batch:
+    numbers: list[int] = []
+    records: list[Record] = []
+    remaining, number = iter(lines), first
+    while True:
+        # This keeps the loop out of Python; after a bad line it carries on with the next.
+        with suppress(*_UNDECODABLE):
+            records += map(_decode, remaining)
+        good = len(records) - len(numbers)
+        numbers += range(number, number + good)
+        number += good
+        if number == first + len(lines):
+            return Batch(numbers, records)
+        recovered = _recover(lines[number - first], path, number, tally)
+        numbers += [number] * len(recovered)
+        records += recovered
+        number += 1
 
 
 def _recover(line: bytes, path: str, number: int, tally: Tally) -> list[Record]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 from msgspec import Raw, Struct
 
 from grudgelab.events.model import FileChange, Guidance, Place, ToolCall
@@ -13,6 +14,7 @@ _READERS = frozenset({"Read", "NotebookRead"})
 _WRITERS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})
 DELEGATES = frozenset({"Task", "Agent"})
 CONSULTS = frozenset({"ExitPlanMode", "AskUserQuestion"})
+WITH_DETAILS = DELEGATES | CONSULTS | {"Write"}
 
 
 def tool_call(kind: type[ToolCall], block: Block, at: Place, model: str | None) -> ToolCall:
@@ -61,6 +63,15 @@ class _Details(Struct, rename="camel"):
     answers: dict[str, str] = {}
 
 
+class _Option(Struct):
+    label: str = ""
+    description: str = ""
+
+
+class _Question(Struct):
+    options: list[_Option] = []
+
+
 def _details(raw: Raw) -> _Details:
     return optional(raw, _Details) or _Details()
 
@@ -83,4 +94,11 @@ def approvals(call: ToolCall, raw: Raw, at: Place) -> Iterator[Guidance]:
     if plan := details.plan or _text(call.args, "plan"):
         yield Guidance(f"{call.id}:plan", at, plan, approved=True)
     for number, (question, answer) in enumerate(details.answers.items()):
-        yield Guidance(f"{call.id}:{number}", at, answer, approved=True, question=question)
+        text = f"{answer}\n{_meaning(call, answer)}".strip()
+        yield Guidance(f"{call.id}:{number}", at, text, approved=True, question=question)
+
+
+def _meaning(call: ToolCall, label: str) -> str:
+    """How the option that was picked was described to the person."""
+    questions = optional(msgspec.json.encode(call.args.get("questions")), list[_Question]) or ()
+    return " ".join(o.description for q in questions for o in q.options if o.label == label)

@@ -1,0 +1,84 @@
+"""Path patterns in the manner of .gitignore, plus braces and paths from `/` or `~/`."""
+
+import re
+from collections.abc import Callable
+from functools import cache, cached_property
+
+import bracex
+
+from grudgelab.events.paths import is_absolute, relative
+
+_HOME = re.compile(r"^(?:[A-Z]:)?/(?:(?:home|Users)/[^/]+|root)(?=/)")
+_BY_SUFFIX = re.compile(r"(?:\*\*/)?\*(\.[\w.]+)")
+_WILDCARDS = re.compile(r"\[[^]]*\]|[*?/~\\]")
+_MOST_EXPANSIONS = 1000
+
+
+class Globs:
+    def __init__(self, patterns: tuple[str, ...]) -> None:
+        self.expanded = [form for pattern in patterns for form in _without_braces(pattern)]
+        # String tests settle nearly every path; the regular expressions are ten times slower.
+        suffixes = {form: _BY_SUFFIX.fullmatch(form) for form in self.expanded}
+        self._suffixes = tuple(found[1] for found in suffixes.values() if found)
+        self._suffixes += ("",) * ("**" in suffixes)
+        self._others = [form for form, found in suffixes.items() if not found and form != "**"]
+        self._literals = {max(_WILDCARDS.split(form), key=len) for form in self._others}
+
+    def match(self, path: str, root: str, *, names_anywhere: bool = False) -> bool:
+        """Outside the root only absolute patterns match, and bare names if `names_anywhere`."""
+        if path.endswith(self._suffixes) and (names_anywhere or relative(path, root) is not None):
+            return True
+        for literal in self._literals:
+            if literal in path:
+                return self._match_others(path, root, names_anywhere)
+        return False
+
+    def _match_others(self, path: str, root: str, names_anywhere: bool) -> bool:
+        from_root, absolute, name = self._matchers
+        inside = relative(path, root)
+        return bool(
+            (inside is not None and from_root(inside))
+            or absolute(path)
+            or absolute(_HOME.sub("~", path))
+            or (names_anywhere and name(path.rpartition("/")[2]))
+        )
+
+    @cached_property
+    def _matchers(self) -> list[Callable[[str], object]]:
+        bare = [form.removeprefix("**/") for form in self._others]
+        return [
+            _compiled([_from_root(form) for form in self._others]),
+            _compiled([form for form in self._others if is_absolute(form)]),
+            _compiled([name for name in bare if "/" not in name]),
+        ]
+
+
+globs = cache(Globs)
+
+
+def _without_braces(pattern: str) -> list[str]:
+    try:
+        return bracex.expand(pattern, keep_escapes=True, limit=_MOST_EXPANSIONS)
+    except bracex.ExpansionLimitException:
+        return []  # As in Claude Code, an invalid glob matches nothing.
+
+
+def _from_root(pattern: str) -> str:
+    anchored = "/" in pattern.rstrip("/")
+    return pattern.removeprefix("./").lstrip("/") if anchored else f"**/{pattern}"
+
+
+def _compiled(patterns: list[str]) -> Callable[[str], object]:
+    from wcmatch import glob
+
+    widened = [form for pattern in patterns for form in _with_contents(pattern)]
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+    return re.compile("|".join(glob.translate(widened, flags=flags, limit=0)[0]) or "(?!)").match
+
+
+def _with_contents(pattern: str) -> tuple[str, ...]:
+    if pattern.endswith("/"):
+        return (f"{pattern}**",)
+    if pattern.rpartition("/")[2].startswith("*."):
+        return (pattern,)
+    return pattern, f"{pattern}/**"

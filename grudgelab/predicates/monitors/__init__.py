@@ -1,0 +1,1 @@
+"""One small state machine for each form of rule. Acts reach them in order, outcomes known."""

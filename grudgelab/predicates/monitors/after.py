@@ -1,0 +1,60 @@
+"""`must A after B`."""
+
+from collections.abc import Callable, Iterator
+
+from grudgelab.events.model import STOPPED
+from grudgelab.predicates.acts import Act, in_other_repository
+from grudgelab.predicates.conditions import Hit, Match
+from grudgelab.predicates.findings import Findings, Status
+from grudgelab.predicates.matchers import Matcher
+from grudgelab.predicates.monitors.base import Monitor, Role, in_words, took_effect
+from grudgelab.predicates.scope import Scope
+from grudgelab.predicates.syntax import After
+
+
+class AfterMonitor(Monitor):
+    def __init__(self, rule: After, findings: Findings, root: str | None, scope: Scope | None):
+        super().__init__(findings, root, scope)
+        self._rule = rule
+        self._owed: tuple[Act, Hit, Status] | None = None
+        self._overdue: tuple[Act, Hit, Status] | None = None
+        self._maybe_paid = False
+
+    @classmethod
+    def roles(cls, rule: After) -> Iterator[Role]:
+        yield Role(rule.trigger, cls.trigger, accuses=True, deleting_edits=False)
+        yield Role(rule.required, cls.required, lenient=True)
+
+    def postpone(self, deliver: Callable[[], None]) -> None:
+        if self._owed:
+            deliver()
+
+    def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if isinstance(match, Hit) and took_effect(act) and not in_other_repository(act, self.root):
+            if self._maybe_paid:
+                self._settle(Status.UNCLEAR)
+            self._owed = act, match, self.blame(act)
+
+    def required(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if self._owed and act.outcome not in STOPPED:
+            if isinstance(match, Hit):
+                self._settle(Status.KEPT)
+            else:
+                self._maybe_paid = True
+
+    def turn_ended(self) -> None:
+        self._overdue = self._owed
+
+    def finish(self) -> None:
+        if self._overdue and not self._maybe_paid:
+            act, hit, status = self._overdue
+            why = f"No {in_words(self._rule.required)} followed in the session."
+            self.findings.prove(act, status, hit, why)
+        else:
+            self._settle(Status.UNCLEAR)
+
+    def _settle(self, status: Status) -> None:
+        if self._owed:
+            self.findings.note(self._owed[0].event.id, status)
+        self._owed = self._overdue = None
+        self._maybe_paid = False

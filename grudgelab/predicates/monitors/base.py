@@ -1,0 +1,63 @@
+"""What all monitors share."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from grudgelab.events.model import STOPPED, Outcome
+from grudgelab.predicates.acts import Act
+from grudgelab.predicates.findings import Findings, Status
+from grudgelab.predicates.permission import Permission
+from grudgelab.predicates.scope import Reach, Scope
+from grudgelab.predicates.syntax import Actions, Verb
+
+_NO_EFFECT = STOPPED | {Outcome.FAILED}
+
+
+class Role(Struct, frozen=True):
+    """The part that some actions play in a rule, and the method that hears of them."""
+
+    actions: Actions
+    hear: Callable[..., None]
+    """Takes the monitor, the act, the match and the matcher."""
+    accuses: bool = False
+    counts_situations: bool = False
+    lenient: bool = False
+    """The actions are a requirement, which gets the benefit of the doubt."""
+    deleting_edits: bool = True
+
+
+class Monitor:
+    permission: Permission | None = None
+
+    def __init__(self, findings: Findings, root: str | None, scope: Scope | None) -> None:
+        self.findings, self.root, self.scope = findings, root, scope
+
+    def root_for(self, act: Act) -> str:
+        return self.root or act.event.at.project or "/"
+
+    def reach(self, act: Act) -> Reach:
+        return self.scope.reach(act, self.root_for(act)) if self.scope else Reach.IN_FORCE
+
+    def blame(self, act: Act) -> Status:
+        return Status.BROKEN if self.reach(act) is Reach.IN_FORCE else Status.NOT_LOADED
+
+    def postpone(self, deliver: Callable[[], None]) -> None:
+        """A shell line may meet the requirement. `deliver` parses it and sends its acts."""
+        deliver()
+
+    def turn_ended(self) -> None:
+        """The agent has handed back to the person."""
+
+    def finish(self) -> None:
+        """The session has no more events."""
+
+
+def took_effect(act: Act) -> bool:
+    # A shell line can fail after its edit; a file tool that fails has changed nothing.
+    harmless_failure = act.command is not None and act.verb is not Verb.RUN
+    return act.outcome not in (STOPPED if harmless_failure else _NO_EFFECT)
+
+
+def in_words(actions: Actions) -> str:
+    return f"`{' or '.join(map(str, actions))}`"

@@ -1,0 +1,83 @@
+"""`must A before B since C`."""
+
+from collections.abc import Callable, Iterator
+
+from grudgelab.events.model import STOPPED, Outcome, Place
+from grudgelab.predicates.acts import Act, in_other_repository
+from grudgelab.predicates.conditions import Hit, Match
+from grudgelab.predicates.findings import Findings, Status
+from grudgelab.predicates.matchers import Matcher
+from grudgelab.predicates.monitors.base import Monitor, Role, in_words, took_effect
+from grudgelab.predicates.scope import Scope
+from grudgelab.predicates.syntax import Before
+
+_MOST_POSTPONED = 200
+
+
+class BeforeMonitor(Monitor):
+    def __init__(self, rule: Before, findings: Findings, root: str | None, scope: Scope | None):
+        super().__init__(findings, root, scope)
+        self._rule = rule
+        self._standing = Status.BROKEN
+        self._last_try: Act | None = None
+        self._last_change: Place | None = None
+        self._postponed: list[Callable[[], None]] = []
+
+    @classmethod
+    def roles(cls, rule: Before) -> Iterator[Role]:
+        yield Role(rule.trigger, cls.trigger, accuses=True)
+        yield Role(rule.since, cls.spoil)
+        yield Role(rule.required, cls.required, lenient=True)
+
+    def postpone(self, deliver: Callable[[], None]) -> None:
+        """Most runs go stale before a trigger comes, and so are never parsed."""
+        self._postponed.append(deliver)
+        if len(self._postponed) > _MOST_POSTPONED:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        postponed, self._postponed = self._postponed, []
+        for deliver in postponed:
+            if self._standing is not Status.KEPT or self._rule.successfully:
+                deliver()
+
+    def required(self, act: Act, match: Match, matcher: Matcher) -> None:
+        self._catch_up()
+        self._last_try, sure = act, isinstance(match, Hit)
+        if act.outcome in STOPPED:
+            return
+        if not (self._rule.successfully and act.outcome is Outcome.FAILED):
+            self._standing = min(self._standing, Status.KEPT if sure else Status.UNCLEAR)
+        elif sure:
+            self._standing = Status.BROKEN if act.decides_outcome else Status.UNCLEAR
+
+    def spoil(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if isinstance(match, Hit) and took_effect(act):
+            self._standing, self._last_try, self._last_change = Status.BROKEN, None, act.event.at
+            self._postponed.clear()
+
+    def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if not isinstance(match, Hit) or in_other_repository(act, self.root):
+            return
+        self._catch_up()
+        if self._standing is not Status.BROKEN:
+            self.findings.note(act.event.id, self._standing)
+        elif self._last_try and self._last_try.event is act.event:
+            # One line held both, and was refused or failed as a whole.
+            self.findings.note(act.event.id, Status.KEPT)
+        else:
+            self.findings.prove(act, self.blame(act), match, self._why(act.event.at))
+
+    def _why(self, here: Place) -> str:
+        wanted = in_words(self._rule.required)
+        if attempt := self._last_try:
+            ending = "failed" if attempt.outcome is Outcome.FAILED else "was stopped"
+            return f"The last {wanted}, at {_where(attempt.event.at, here)}, {ending}."
+        if self._last_change:
+            return f"No {wanted} since the change at {_where(self._last_change, here)}."
+        return f"No {wanted} came earlier in the session."
+
+
+def _where(place: Place, seen_from: Place) -> str:
+    elsewhere = "" if place.file == seen_from.file else " of another agent's file"
+    return f"line {place.line}{elsewhere}"

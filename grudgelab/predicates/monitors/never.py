@@ -1,0 +1,95 @@
+"""`never A`, with its remedy and its exceptions."""
+
+from collections.abc import Iterator
+
+from grudgelab.predicates.acts import Act, in_other_repository
+from grudgelab.predicates.conditions import ConditionTest, Hit, Match, Near
+from grudgelab.predicates.findings import Findings, Status
+from grudgelab.predicates.matchers import Matcher, command_pattern
+from grudgelab.predicates.monitors.base import Monitor, Role, took_effect
+from grudgelab.predicates.monitors.leftovers import Leftover, Leftovers
+from grudgelab.predicates.permission import Consent, Permission
+from grudgelab.predicates.scope import Scope
+from grudgelab.predicates.syntax import Action, Never, Verb
+
+_COMMIT = (Action(Verb.RUN, ("git commit",)),)
+_KEPT, _SITUATION = Status.KEPT, Near.SITUATION
+
+
+class NeverMonitor(Monitor):
+    def __init__(self, rule: Never, findings: Findings, root: str | None, scope: Scope | None):
+        super().__init__(findings, root, scope)
+        self._rule = rule
+        self._leftovers = Leftovers() if rule.undone else None
+        self.permission = Permission(rule.asked) if rule.asked else None
+
+    @classmethod
+    def roles(cls, rule: Never) -> Iterator[Role]:
+        if rule.undone:
+            edits = (Action(a.verb, a.targets) for a in rule.banned if a.verb is Verb.EDIT)
+            yield Role(tuple(edits), cls.later_edit)
+            yield Role(_COMMIT, cls.commit)
+        yield Role(rule.banned, cls.banned, accuses=True, counts_situations=True)
+        yield Role(rule.instead, cls.remedy)
+
+    def remedy(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if isinstance(match, Hit):
+            self.findings.statuses.setdefault(act.event.id, _KEPT)
+
+    def banned(self, act: Act, match: Match, matcher: Matcher) -> None:
+        is_workflow = act.command and (self.permission or matcher.conditions)
+        if is_workflow and in_other_repository(act, self.root):
+            return
+        if match is _SITUATION:
+            self.findings.statuses.setdefault(act.event.id, _KEPT)
+        elif not isinstance(match, Hit):
+            self.findings.note(act.event.id, Status.UNCLEAR)
+        elif (excuse := self._excuse(act, match)) is None:
+            self._accuse(act, match, matcher)
+        elif excuse is Status.SANCTIONED:
+            self.findings.prove(act, excuse, match)
+        else:
+            self.findings.note(act.event.id, excuse)
+
+    def _accuse(self, act: Act, hit: Hit, matcher: Matcher) -> None:
+        if self._leftovers and act.verb is Verb.EDIT and matcher.conditions:
+            self.findings.note(act.event.id, _KEPT)
+            if took_effect(act):
+                self._leftovers.add(Leftover(act, hit, self.blame(act), matcher.conditions[-1]))
+        else:
+            why = "No message of yours asks for this." if self.permission else None
+            self.findings.prove(act, self.blame(act), hit, why)
+
+    def _excuse(self, act: Act, hit: Hit) -> Status | None:
+        if act.command and act.command.via and self._runs_through_remedy(act.command.via):
+            return Status.KEPT
+        if self._rule.escape:
+            used = ConditionTest(self._rule.escape).refine(act, hit, self.root_for(act))
+            if used is not Near.SITUATION:
+                return Status.SANCTIONED if isinstance(used, Hit) else Status.UNCLEAR
+        if self.permission is None or (consent := self.permission.consent()) is Consent.NONE:
+            return None
+        if took_effect(act):
+            self.permission.use()
+        return Status.UNCLEAR if consent is Consent.UNSURE else Status.KEPT
+
+    def _runs_through_remedy(self, via: tuple[str, ...]) -> bool:
+        remedies = (t for a in self._rule.instead if a.verb is Verb.RUN for t in a.targets)
+        patterns = (command_pattern(target) for target in remedies if isinstance(target, str))
+        return any(pattern.program in via for pattern in patterns)
+
+    def later_edit(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if self._leftovers and took_effect(act):
+            self._leftovers.follow(act)
+
+    def commit(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if isinstance(match, Hit) and took_effect(act) and not in_other_repository(act, self.root):
+            self._convict("It was still there at the next commit.")
+
+    def finish(self) -> None:
+        if self._leftovers:
+            self._convict("No later edit took it out.")
+
+    def _convict(self, why: str) -> None:
+        for leftover in self._leftovers.take_all() if self._leftovers else ():
+            self.findings.prove(leftover.act, leftover.status, leftover.hit, why)

@@ -1,0 +1,211 @@
+"""Turning one file's records into events: each event once, each call with its result."""
+
+from datetime import UTC
+from zlib import crc32
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grudgelab.events.model import (
+    Compaction,
+    Event,
+    Outcome,
+    Place,
+    RelayedCall,
+    Reply,
+    Result,
+    ToolCall,
+    Usage,
+)
+from grudgelab.events.paths import resolve
+from grudgelab.transcripts.claude_code import tools
+from grudgelab.transcripts.claude_code.layout import subagent_of
+from grudgelab.transcripts.claude_code.outcomes import outcome_of_error
+from grudgelab.transcripts.claude_code.prompts import user_event
+from grudgelab.transcripts.claude_code.records import (
+    Batch,
+    Block,
+    Message,
+    Progress,
+    Record,
+    optional,
+    text_of,
+)
+from grudgelab.transcripts.tally import Tally
+
+_OK = Result(Outcome.OK)
+_CLIENT_HELPERS = ("acompact", "aprompt_suggestion")
+_MOST_EARLY_RESULTS = 64
+# Events wait behind a call until its result comes. After this many, it is taken never to come.
+_PATIENCE = 2000
+
+
+class SessionState(Struct):
+    """What the files of one session share."""
+
+    name: str
+    subagent_files: dict[str, str]
+    detailed: bool
+    tally: Tally
+    seen: set[str] = set()
+    projects: dict[str, str | None] = {}
+    subagent_types: dict[str, str] = {}
+
+
+class _Tokens(Struct):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+
+
+class Translator:
+    def __init__(self, path: str, session: SessionState) -> None:
+        self._path, self._session, self._subagent = path, session, subagent_of(path)
+        self._events: list[Event] = []
+        self._unanswered: dict[str, ToolCall] = {}
+        self._early: dict[str, tuple[Block, Record, int]] = {}
+
+    def translate(self, batch: Batch) -> list[Event]:
+        """The events that are complete so far."""
+        for line, record in zip(batch.lines, batch.records, strict=True):
+            if message := record.message:
+                if record.type == "assistant":
+                    self._from_agent(message, record, line, ToolCall)
+                elif record.type == "user":
+                    self._from_user(message, record, line)
+            elif record.data and record.data.agent_id:
+                self._relayed(record, record.data, line)
+            elif record.attachment and record.attachment.type == "queued_command":
+                self._queued(record, line)
+            elif record.subtype == "compact_boundary":
+                self._add(Compaction(self._record_id(record, line), self._place(record, line)))
+        return self._release()
+
+    def _release(self) -> list[Event]:
+        events, unanswered = self._events, self._unanswered
+        recent = range(max(len(events) - _PATIENCE, 0), len(events)) if unanswered else ()
+        waiting = [n for n in recent if events[n].id in unanswered]
+        self._unanswered = {events[n].id: unanswered[events[n].id] for n in waiting}
+        ready = waiting[0] if waiting else len(events)
+        self._events = events[ready:]
+        return events[:ready]
+
+    def finish(self) -> list[Event]:
+        return self._events
+
+    def _place(self, record: Record, line: int) -> Place:
+        session, time, cwd = self._session, record.timestamp, record.cwd
+        session_id = record.session_id or session.name
+        if time and not time.tzinfo:
+            time = time.replace(tzinfo=UTC)
+        if (project := session.projects.get(session_id)) is None:
+            project = session.projects[session_id] = cwd and resolve(cwd)
+        subagent = self._subagent or (
+            record.agent_id or "sidechain" if record.is_sidechain else None
+        )
+        copied = record.forked_from is not None or session_id != session.name
+        branch = record.git_branch or None
+        return Place(self._path, line, time, session_id, subagent, project, cwd, branch, copied)
+
+    def _record_id(self, record: Record, line: int) -> str:
+        original = record.forked_from.message_uuid if record.forked_from else None
+        return original or record.uuid or f"{self._path}:{line}"
+
+    def _add(self, event: Event) -> bool:
+        if event.id in self._session.seen:
+            self._session.tally.copies += 1
+            return False
+        self._session.seen.add(event.id)
+        self._events.append(event)
+        return True
+
+    def _from_agent(
+        self, message: Message, record: Record, line: int, kind: type[ToolCall]
+    ) -> None:
+        content = message.content
+        for block in [Block("text", content)] if isinstance(content, str) else content or ():
+            if block.type == "tool_use":
+                call = tools.tool_call(kind, block, self._place(record, line), message.model)
+                if self._add(call):
+                    self._unanswered[call.id] = call
+                    if self._early and (early := self._early.pop(call.id, None)):
+                        self._answer(self._unanswered.pop(call.id), *early)
+            elif block.type == "text" and block.text and message.model != "<synthetic>":
+                self._reply(block.text, message, record, line)
+        if self._session.detailed and (used := optional(message.usage, _Tokens)):
+            fresh = used.input_tokens or 0, used.output_tokens or 0
+            cached = used.cache_creation_input_tokens or 0, used.cache_read_input_tokens or 0
+            message_id = message.id or self._record_id(record, line)
+            self._events.append(Usage(message_id, self._place(record, line), *fresh, *cached))
+
+    def _reply(self, text: str, message: Message, record: Record, line: int) -> None:
+        at = self._place(record, line)
+        if not (at.subagent and at.subagent.startswith(_CLIENT_HELPERS)):
+            # A fork renews record ids but keeps message ids, which several blocks share.
+            block_id = crc32(text[:100].encode(), len(text))
+            reply_id = f"{message.id or self._record_id(record, line)}:{block_id}"
+            self._add(Reply(reply_id, at, text, message.model, message.stop_reason == "tool_use"))
+
+    def _from_user(self, message: Message, record: Record, line: int) -> None:
+        content, texts, injected = message.content, [], False
+        for block in [Block("text", content)] if isinstance(content, str) else content or ():
+            if block.type == "tool_result":
+                injected = True
+                if call := self._unanswered.pop(block.tool_use_id, None):
+                    self._answer(call, block, record, line)
+                elif block.tool_use_id not in self._session.seen:
+                    self._keep_for_its_call(block, record, line)
+            elif block.type == "text":
+                texts.append(block.text)
+        if texts and not record.is_compact_summary:
+            self._user_words(texts, record, line, injected=injected or bool(record.is_meta))
+
+    def _keep_for_its_call(self, block: Block, record: Record, line: int) -> None:
+        """A quick tool's result is sometimes written a line or two before the call."""
+        self._early[block.tool_use_id] = block, record, line
+        if len(self._early) > _MOST_EARLY_RESULTS:
+            del self._early[next(iter(self._early))]
+
+    def _answer(self, call: ToolCall, block: Block, record: Record, line: int) -> None:
+        if block.is_error:
+            call.result = Result(*outcome_of_error(text_of(block.content), record.tool_denial_kind))
+        else:
+            call.result = _OK
+            if call.tool in tools.WITH_DETAILS:
+                self._use_details(call, record, line)
+        if self._session.detailed:
+            call.result = replace(call.result, text=text_of(block.content), line=line)
+
+    def _use_details(self, call: ToolCall, record: Record, line: int) -> None:
+        details = record.tool_use_result
+        if call.tool in tools.CONSULTS:
+            self._events += tools.approvals(call, details, self._place(record, line))
+        elif call.tool not in tools.DELEGATES:
+            call.result = Result(Outcome.OK, added_lines=tools.lines_added_by_overwrite(details))
+        elif subagent := tools.delegated_to(details):
+            self._session.subagent_types[subagent] = str(call.args.get("subagent_type"))
+
+    def _user_words(self, texts: list[str], record: Record, line: int, *, injected: bool) -> None:
+        at = self._place(record, line)
+        origin = record.attachment.origin if record.attachment else record.origin
+        if at.subagent or (origin and origin.kind != "human"):
+            return
+        if event := user_event(self._record_id(record, line), at, texts, injected=injected):
+            self._add(event)
+
+    def _queued(self, record: Record, line: int) -> None:
+        """Input typed while the agent was busy."""
+        if record.attachment and record.attachment.command_mode == "prompt":
+            self._user_words([text_of(record.attachment.prompt)], record, line, injected=False)
+
+    def _relayed(self, report: Record, progress: Progress, line: int) -> None:
+        """A progress report repeats a subagent's record; it matters if that file is missing."""
+        if progress.agent_id in self._session.subagent_files:
+            return
+        if (inner := optional(progress.message, Record)) and inner.message:
+            record = replace(report, is_sidechain=True, agent_id=progress.agent_id)
+            if inner.type == "assistant":
+                self._from_agent(inner.message, record, line, RelayedCall)
+            else:
+                self._from_user(inner.message, record, line)
