@@ -1,4 +1,5 @@
 import json
+import sys
 from collections.abc import Iterable
 
 import click
@@ -29,6 +30,9 @@ def notebook(out: str, pairs: tuple[tuple[str, str], ...], html: str | None, as_
     from grudgelab.headless.running import run_audit_notebook
     from grudgelab.reports.phrases import printable
 
+    # JupyterLab installs this optional part of jsonschema. It takes 1.6 s to import, for a
+    # format that notebooks do not use; `None` makes it count as absent.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     verdict = run_audit_notebook(_values(pairs), out, html)
     if as_json:
         options.emit(json.dumps(verdict, sort_keys=True))
