@@ -27,12 +27,16 @@ def notebook(out: str, pairs: tuple[tuple[str, str], ...], html: str | None, as_
 
     Try: grudgelab notebook audit --out audit.ipynb -p since 30d -p max_violations 0
     """
+    import logging
+
     from grudgelab.headless.running import run_audit_notebook
     from grudgelab.reports.phrases import printable
 
     # JupyterLab installs this optional part of jsonschema. It takes 1.6 s to import, for a
     # format that notebooks do not use; `None` makes it count as absent.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # After Ctrl-C, asyncio would print pages about the cell that was running.
+    logging.getLogger("asyncio").disabled = True
     verdict = run_audit_notebook(_values(pairs), out, html)
     if as_json:
         options.emit(json.dumps(verdict, sort_keys=True))

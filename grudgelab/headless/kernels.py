@@ -25,7 +25,7 @@ class UnattendedKernel(AsyncKernelManager):
 
     async def start_kernel(self, *, extra_arguments: list[str], **options: Any) -> None:  # type: ignore[override]
         # The working folder is the caller's project, whose modules must not shadow ours.
-        ours = ["--InteractiveShellApp.ignore_cwd=True", "--IPKernelApp.log_level=ERROR"]
+        ours = ["--InteractiveShellApp.ignore_cwd=True", "--IPKernelApp.log_level=CRITICAL"]
         await super().start_kernel(
             extra_arguments=[*extra_arguments, *ours],
             env=os.environ | {"GRUDGELAB_DISPLAY": "static", "PYTHONSAFEPATH": "1"},

@@ -69,6 +69,7 @@ def _execute(
                 parameters,
                 progress_bar=False,
                 request_save_on_cell_execute=False,
+                store_widget_state=False,
                 kernel_manager_class=UnattendedKernel,
             )
         except papermill.PapermillExecutionError as error:

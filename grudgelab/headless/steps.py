@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from IPython.display import publish_display_data
+from IPython.display import clear_output, publish_display_data
 
 from grudgelab.adherence.audit import Audit
 from grudgelab.adherence.auditing import audit
@@ -43,7 +43,10 @@ def _injected_names(cells_run: Iterable[str]) -> list[str]:
 
 @_without_traceback()
 def run_audit(parameters: AuditParameters) -> Audit:
-    return audit(**parameters.model_dump(exclude={"max_violations", "min_score", "json_out"}))
+    result = audit(**parameters.model_dump(exclude={"max_violations", "min_score", "json_out"}))
+    # A saved notebook would keep the progress bar, stuck at 0%.
+    clear_output()  # type: ignore[no-untyped-call]
+    return result
 
 
 def conclude(result: Audit, parameters: AuditParameters) -> None:
