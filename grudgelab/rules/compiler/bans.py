@@ -9,7 +9,13 @@ from grudgelab.rules.compiler import commands, content
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaningful
 from grudgelab.rules.compiler.deeds import Deed, Thing, read_deeds, unread
-from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_consent, unless_asked
+from grudgelab.rules.compiler.exceptions import (
+    escape_hatch,
+    exempting,
+    is_consent,
+    unless_asked,
+    with_escape,
+)
 from grudgelab.rules.compiler.files import file_actions
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import FILE_VERBS, sort_of
@@ -34,12 +40,15 @@ _VERBS = {
     "text": (None, "use", "write", "say", "greet", "leave"),
     "tool": (None, "use", "run"),
 }
-"""The verbs that mean doing each sort of thing. "Never remove `console.log`" bans something else."""
+"""The verbs that mean doing each sort of thing. "Never remove `x`" is no ban on using it."""
 
 
 def ban_checks(clause: Clause, topic: Topic) -> list[Check]:
     places = [token for link in clause.linked("place") for token in link.tokens]
-    deeds = read_deeds([*clause.body, *places], partial=True)
+    is_list = any(token["join"] == "comma" for token in clause.body)
+    deeds = read_deeds(
+        [*clause.body, *places], spare=("or", "comma", "and") if is_list else ("or",)
+    )
     _refuse_partial(clause)
     if clause.subject:
         deeds = _with_subject(deeds, clause.subject)
@@ -52,7 +61,7 @@ def ban_checks(clause: Clause, topic: Topic) -> list[Check]:
 
 
 def _with_subject(deeds: list[Deed], subject: Tokens) -> list[Deed]:
-    """ "Commit messages must not contain X" bans X in commit messages. Other subjects are not us."""
+    """ "Commit messages must not contain X" bans X in commit messages. Others are not us."""
     if not all(token["channel"] for token in meaningful(subject)):
         raise UnclearError("says what something other than the agent does")
     places = [Thing(token, preposition="in") for token in meaningful(subject)]
@@ -162,7 +171,7 @@ def _apply(link: Link, check: Check) -> Check:
     if link.kind in ("unless", "until", "without", "before") and is_consent(link.tokens):
         return needing_permission(check)
     if link.kind in ("unless", "without", "except") and (hatch := escape_hatch(link.tokens)):
-        return Check(check.kind, structs.replace(ban, escape=hatch))
+        return Check(check.kind, with_escape(ban, hatch))
     if link.kind == "except":
         return Check(check.kind, exempting(ban, link.tokens))
     if link.kind == "before" and link.fronted and check.kind is Kind.FORBIDDEN_CONTENT:

@@ -75,28 +75,35 @@ def _is_choice(clause: Clause, words: Tokens) -> bool:
 
 
 def with_remedy(check: Check, chosen: Tokens) -> Check:
-    """Doing what the rule offers keeps it, even where that is a form of the banned command."""
+    """Doing what the rule offers keeps it, even where that is a form of what it bans."""
     ban = check.predicate
-    if not isinstance(ban, Never) or any(a.verb not in (Verb.RUN, Verb.CALL) for a in ban.banned):
+    if not isinstance(ban, Never) or check.kind in (Kind.COMMIT_FORMAT, Kind.NAMING):
         return check
-    if check.kind in (Kind.COMMIT_FORMAT, Kind.NAMING):
-        return check
-    offered = [token.text for token in chosen if token["literal"]]
+    offered = [token for token in chosen if token["literal"]]
     banned = tuple(_sparing(action, offered) for action in ban.banned)
+    if any(action.verb not in (Verb.RUN, Verb.CALL) for action in banned):
+        return Check(check.kind, structs.replace(ban, banned=banned))
     targets = {target for action in banned for target in action.targets}
     remedies = [
-        each for token in chosen for each in _remedy(token) if each.targets[0] not in targets
+        each for token in offered for each in _remedy(token) if each.targets[0] not in targets
     ]
     kind = Kind.USE_X_NOT_Y if remedies and check.kind is Kind.FORBIDDEN_COMMAND else check.kind
     return Check(kind, structs.replace(ban, banned=banned, instead=merge(remedies) or ban.instead))
 
 
-def _sparing(action: Action, offered: list[str]) -> Action:
-    kept = [t for t in action.targets if not any(f" {t}".endswith(f" {text}") for text in offered)]
+def _sparing(action: Action, offered: Tokens) -> Action:
+    texts = [token.text for token in offered]
+    if action.verb is Verb.EDIT and action.conditions:
+        # "Use `config.ts`, not `process.env`": that one file has to use it.
+        homes = [token.text for token in offered if sort_of(Thing(token), None) == "path"]
+        return structs.replace(action, exceptions=(*action.exceptions, *homes))
+    if action.verb is not Verb.RUN:
+        return action
+    kept = [each for each in action.targets if str(each).rpartition(" ")[2] not in texts]
     targets = tuple(kept) or action.targets
     forms = [
         text
-        for text in offered
+        for text in texts
         if text not in targets
         and is_plain_command(text)
         and any(_is_form(text, str(t)) for t in targets)

@@ -113,7 +113,11 @@ def _lift_brackets(sentence: Tokens) -> tuple[list[Token], list[Tokens]]:
         depth = max(0, depth + (1 if token["mark"] == "open" else -1))
         if depth or not inside:
             continue
-        if outside and all(each["literal"] or each["aside"] for each in meaningful(inside)):
+        if (
+            outside
+            and not inside[0]["join"]
+            and all(each["literal"] or each["aside"] for each in meaningful(inside))
+        ):
             names = tuple(each for each in inside if each["literal"])
             outside[-1] = structs.replace(outside[-1], gloss=names)
         elif _qualifies(inside):
@@ -127,14 +131,17 @@ def _lift_brackets(sentence: Tokens) -> tuple[list[Token], list[Tokens]]:
 def _qualifies(tokens: Tokens) -> bool:
     first = tokens[0]
     return bool(
-        first["link"] or first["preposition"] or "only" in (first["mood"], tokens[-1]["mood"])
+        first["link"]
+        or first["preposition"]
+        or first["join"] == "or"
+        or "only" in (first["mood"], tokens[-1]["mood"])
     )
 
 
 def _split(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
     """Cut at punctuation and where a new instruction starts. Reasons are dropped."""
     part: list[Token] = []
-    opener, skipping = "start", False
+    opener, aside = "start", None
     for index, token in enumerate(tokens):
         rest = tokens[index + 1 :]
         if token["mark"] and part and rest and _continues(token, rest):
@@ -142,14 +149,28 @@ def _split(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
         if token["mark"] or (token["join"] and _starts_clause(part, token, rest)):
             if part:
                 yield opener, part
-            part, opener, skipping = [], token["mark"] or "join", False
-        elif _starts_reason(token, part):
-            skipping = True
-        elif not skipping or token["link"] in ("unless", "except"):
+            part, opener, aside = [], token["mark"] or "join", None
+        elif starting := _aside_starting(token, () if aside else part):
+            aside = starting
+        elif (
+            not aside
+            or token["link"] in ("unless", "except")
+            or (aside == "reason" and _hedges(token))
+        ):
             part.append(token)
-            skipping = False
+            aside = None
     if part:
         yield opener, part
+
+
+def _aside_starting(token: Token, part: Tokens) -> str | None:
+    if part and part[-1]["join"] == "comma" and token["pronoun"]:
+        return "reason"
+    return token["aside"] if token["aside"] != "example" else None
+
+
+def _hedges(token: Token) -> bool:
+    return token["soft"] == "hedge" or token["verdict"] == "fine"
 
 
 def _continues(mark: Token, rest: Tokens) -> bool:
@@ -158,11 +179,6 @@ def _continues(mark: Token, rest: Tokens) -> bool:
         return True
     alone = not any(token["join"] or token["mood"] or token["verb"] for token in rest)
     return mark["mark"] == "break" and alone and _qualifies(rest)
-
-
-def _starts_reason(token: Token, part: Tokens) -> bool:
-    after_comma = bool(part) and part[-1]["join"] == "comma"
-    return token["aside"] == "reason" or (after_comma and bool(token["pronoun"]))
 
 
 def _starts_clause(part: Tokens, join: Token, rest: Tokens) -> bool:
@@ -232,7 +248,9 @@ def _find_mood(tokens: Tokens) -> tuple[str | None, Tokens, Tokens]:
     body = [token for i, token in enumerate(tokens) if i > marked[0] and i not in marked]
     # "Must never" and "always prefer" mean their second word; other pairs are left unread.
     telling = set(moods) - {"must"} or {"must"}
-    if len(telling) > 1 or (marked[-1] - marked[0] > len(marked) and telling != {"only"}):
+    if len(telling) > 1 or (
+        marked[-1] - marked[0] > len(marked) and not telling <= {"only", "must"}
+    ):
         return moods[0], subject, tokens[marked[0] + 1 :]
     (mood,) = telling
     if moods[0] in BANS and "must" in moods:

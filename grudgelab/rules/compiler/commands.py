@@ -46,6 +46,12 @@ def command_actions(thing: Thing, deed: Deed) -> Actions:
 
 def flag_actions(flag: Thing, deed: Deed) -> Actions:
     owners = [each for place in deed.places for each in commands_of(place)]
+    # In "`git push --force` or `-f`", the flag goes with the command before it.
+    beside = [each.token.text for each in deed.objects if is_command(each.token.text)]
+    known = flag.token.text in tools().flag_owners
+    owners = owners or [
+        command_pattern(each).partition(" -")[0] for each in beside if " -" in each and not known
+    ]
     owners = owners or list(tools().flag_owners.get(flag.token.text, ()))
     if not owners:
         raise unread([flag.token])

@@ -53,6 +53,8 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
         raise UnclearError(f"`{text[:60]}` is an example, not the exact code")
     name = re.sub(r"\((?:\.\.\.)?\)$", "", bare)
     language = identifiers().get(bare) or identifiers().get(name)
+    if name.isidentifier() and not (language or topic.language or thing.noun or text != name):
+        raise UnclearError(f"cannot tell whether `{name}` is code")
     in_comment = bare != text or _COMMENT_WORDS.match(bare)
     pattern: Term = name
     if name != bare and not re.search(r"\w\.\w", name):

@@ -14,7 +14,7 @@ _LONGEST_CLEAR_LABEL = 3
 class Context(Struct, frozen=True):
     topic: Topic = Topic()
     lead: Clause | None = None
-    """An unfinished clause, such as "Never run" or "Before pushing", that what follows completes."""
+    """An unfinished clause, such as "Never run" or "Before pushing", for what follows."""
     label: Tokens = ()
 
 

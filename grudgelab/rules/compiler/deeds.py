@@ -3,8 +3,8 @@
 Every word must find a job here. One that does not may be a qualifier, so the clause is unclear.
 """
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Container, Iterator
+from itertools import groupby, pairwise
 
 from msgspec import Struct, field
 
@@ -34,17 +34,17 @@ def unread(tokens: Tokens) -> UnclearError:
     return UnclearError(f'cannot check "{words if len(words) <= 60 else words[:57] + "..."}"')
 
 
-def read_deeds(tokens: Tokens, *, partial: bool = False) -> list[Deed]:
-    """With `partial`, an unknown item of an "or" list is left out: the rest of a ban still holds."""
+def read_deeds(tokens: Tokens, *, spare: Container[str | None] = ()) -> list[Deed]:
+    """An unknown name after a join in `spare` is left out: the rest of its list still holds."""
     deeds: list[Deed] = []
     for join, item in _items(tokens):
         try:
             _add_item(deeds, item)
         except UnclearError:
-            if not (partial and join in ("or", "comma") and _is_plain_name(item)):
+            if not (join in spare and _is_plain_name(item)):
                 raise
     # In "edit or delete `x` on main", the verbs share the object and the objects share the place.
-    for later, earlier in zip(deeds[:0:-1], deeds[-2::-1], strict=True):
+    for later, earlier in pairwise(reversed(deeds)):
         earlier.objects = earlier.objects or later.objects
         earlier.places = earlier.places or later.places
         earlier.manner |= later.manner
@@ -91,7 +91,7 @@ def _is_silent(token: Token) -> bool:
 
 
 def _verb(words: Tokens, last: Deed) -> str | None:
-    """ "Commit `.env`" and "cat `x`" start with a verb; "commit to main" and "sed or cat" do not."""
+    """ "Commit `.env`" and "cat `x`" start with a verb; "commit to main" does not."""
     if not words or not words[0]["verb"]:
         return None
     first, has_object = words[0], len(words) > 1 and not words[1]["preposition"]
@@ -136,7 +136,7 @@ def _name(group: Tokens, preposition: str | None) -> Iterator[Thing]:
 
 
 def _is_named_by_gloss(group: Tokens) -> bool:
-    """ "Secret files (`.env`)", "destructive commands like `rm -rf`", "the server (`npm start`)"."""
+    """ "Secret files (`.env`)", "commands like `rm -rf`", "the server (`npm start`)"."""
     last = group[-1]
     if not last.gloss or last.roles.keys() & _THINGS or len(group) > 3:
         return False

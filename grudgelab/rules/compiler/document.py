@@ -42,7 +42,8 @@ def compile_rules(text: str) -> list[Rule]:
         _pass_up(passages[0].reading, frame.reading, frames[previous].reading if previous else None)
         for passage in passages:
             if _is_rule(block, context, passage):
-                whole = f"{frame.lead_in} {passage.text}".strip()
+                lead_in = frame.lead_in if passage.reading.inherits else ""
+                whole = f"{lead_in} {passage.text}".strip()
                 found.append(
                     (
                         structs.replace(passage, text=whole),
@@ -75,7 +76,9 @@ def _only_comments(block: Block, context: Context, reading: Reading) -> bool:
 def _pass_up(reading: Reading, parent: Reading | None, previous: Reading | None) -> None:
     """An exception in a nested bullet, or in an "Exception:" of its own, limits the rule above."""
     for caveat in reading.caveats:
-        for above in (parent, previous if caveat.tokens[0]["soft"] == "exception" else None):
+        first = caveat.tokens[0]
+        is_label = first["soft"] == "exception" and first.start <= len("***")
+        for above in (parent, previous if is_label and previous is not parent else None):
             if above and above.checks:
                 above.amend(caveat)
 
@@ -90,7 +93,7 @@ def _lead_in(block: Block, context: Context, outer: _Frame) -> str:
 def _is_rule(block: Block, context: Context, passage: Passage) -> bool:
     reading = passage.reading
     if block.shape in (Shape.HEADING, Shape.COMMAND):
-        return bool(reading.checks) and reading.instructs
+        return bool(reading.checks) and (reading.instructs or bool(block.commands))
     only_leads_in = block.introduces and bool(context.lead and context.lead.tokens)
     return bool(reading.checks) or (not only_leads_in and bool(re.search(r"\w", passage.text)))
 

@@ -42,6 +42,8 @@ def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
     if before and after:
         raise UnclearError("is due before one thing, but only after another")
     trigger = merge(action for link in before or after for action in _moment(link, topic))
+    if not after and not _uses_git(trigger) and (clause.mood != "must" or _is_setup(duties)):
+        raise UnclearError("may be a step that is needed only once")
     if after:
         return [Check(Kind.REQUIRED_AFTER, After(duty, trigger)) for duty in duties]
     return [
@@ -69,15 +71,21 @@ def _without_follow_up(tokens: Tokens) -> Tokens:
 
 def _staled_by(duty: Actions, trigger: Actions) -> Actions:
     """An edit outdates a test run before a commit, but not a `git pull` or a `terraform plan`."""
-    inspects = any(str(target).startswith("git ") for target in duty[0].targets)
-    publishes = all(str(target).startswith(("git ", "gh ")) for target in trigger[0].targets)
-    return _CODE_EDIT if publishes and not inspects else ()
+    return _CODE_EDIT if _uses_git(trigger) and not _uses_git(duty) else ()
+
+
+def _uses_git(actions: Actions) -> bool:
+    return all(str(target).startswith(("git ", "gh ")) for target in actions[0].targets)
+
+
+def _is_setup(duties: list[Actions]) -> bool:
+    return any(is_incidental(str(target)) for duty in duties for target in duty[0].targets)
 
 
 def _duties(words: Tokens) -> list[Actions]:
     """Each thing to run, with the alternatives that would do as well."""
     duties: list[list[Term]] = []
-    for deed in read_deeds([_as_activity(token) for token in words]):
+    for deed in read_deeds([_as_activity(token) for token in words], spare=("and",)):
         means = [place.token for place in deed.places if place.preposition == "with"]
         others = [p for p in deed.places if p.preposition != "with" and p.noun != "purpose"]
         if deed.verb not in (None, "run", "use") or others:

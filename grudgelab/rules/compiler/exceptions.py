@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Term, Verb
-from grudgelab.rules.compiler.clauses import meaningful
+from grudgelab.rules.compiler.clauses import UnclearError, meaningful
 from grudgelab.rules.compiler.commands import commands_of
 from grudgelab.rules.compiler.deeds import read_deeds, unread
 from grudgelab.rules.compiler.files import globs_of
@@ -38,7 +38,7 @@ def _requests(action: Action) -> list[Term]:
     names = [term for each in action.conditions for term in each.values] or action.targets
     words = [_key_word(name) for name in names]
     if not all(words):
-        raise unread([]) from None
+        raise UnclearError("cannot tell what asking for it would sound like")
     return list(words)
 
 
@@ -87,3 +87,9 @@ def exempting(ban: Never, tokens: Tokens) -> Never:
         exempt = [name for thing in things for name in names(thing)]
         actions.append(structs.replace(action, exceptions=(*action.exceptions, *exempt)))
     return structs.replace(ban, banned=tuple(actions))
+
+
+def with_escape(ban: Never, hatch: Condition) -> Never:
+    if any(action.verb is not Verb.RUN for action in ban.banned):
+        raise UnclearError("has an escape hatch, but bans no command")
+    return structs.replace(ban, escape=hatch)

@@ -22,11 +22,15 @@ def globs_of(thing: Thing) -> tuple[Term, ...]:
         return family.globs
     if text.startswith(".") and text[1:] in languages().extensions and thing.noun == "path":
         return (f"*{text}",)
-    return (text.removeprefix("./"),)
+    # "/dist" means the project's folder; "/etc" does not.
+    is_system = text.startswith("/") and text.split("/")[1] in languages().system_folders
+    return (text if is_system else text.removeprefix("./").lstrip("/") or text,)
 
 
 def file_actions(thing: Thing, deed: Deed) -> Actions:
     globs = globs_of(thing)
+    if deed.verb == "read" and "direct" in deed.manner:
+        raise UnclearError("may be about how the code reads the file")
     only_some = "generated" in deed.manner and thing.preposition
     if only_some and languages().generated.isdisjoint(thing.token.text.split("/")):
         raise UnclearError(f"cannot tell which files in `{thing.token.text}` are generated")

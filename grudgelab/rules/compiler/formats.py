@@ -36,11 +36,11 @@ def format_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
     channels = {token["channel"] for token in words} - {None} or {topic.channel}
     banning = clause.mood in BANS
     if "branch" in shapes or (topic.branches and "prefix" in shapes):
-        return _branch_checks(words, banning=banning)
+        return _branch_checks(words, clause.mood)
     channel = "pr_title" if "pr_title" in channels else "subject"
     condition: tuple[Operator, object] | None = None
     if limit := _limit(words, shapes, banning=banning):
-        if "line" in shapes and channels <= {None, "code"}:
+        if shapes & {"line", "width"} and channels <= {None, "code"}:
             return _line_checks(limit, topic)
         condition = (Operator.LONGER_THAN, limit) if channel in channels else None
     elif banning and {"types", "prefix"} <= shapes and channels & _TITLED:
@@ -66,7 +66,7 @@ def _limit(words: Tokens, shapes: set[str | None], *, banning: bool) -> int | No
     numbers = [token.text for token in words if token.text.isdecimal() and len(token.text) < 4]
     if len(numbers) != 1 or banning != ("excess" in shapes):
         return None
-    return int(numbers[0]) if shapes & {"unit", "line"} and int(numbers[0]) >= 40 else None
+    return int(numbers[0]) if shapes & {"unit", "width"} and int(numbers[0]) >= 40 else None
 
 
 def _line_checks(limit: int, topic: Topic) -> list[Check]:
@@ -99,12 +99,13 @@ def _typed(types: str) -> Regex:
     return Regex(rf"^(?:(?:{types})(?:\([^)]*\))?!?: |Merge |Revert |fixup! |squash! )")
 
 
-def _branch_checks(words: Tokens, *, banning: bool) -> list[Check]:
+def _branch_checks(words: Tokens, mood: str | None) -> list[Check]:
     found = [_BRANCH_PREFIX.fullmatch(token.text) for token in words if token["literal"]]
-    if not found or not all(found):
+    # A lone prefix may be one entry of a list of them.
+    if not found or not all(found) or (len(found) == 1 and mood is None):
         return []
     prefixes = "|".join(re.escape(match[1]) for match in found if match)
-    name = f"(?:{prefixes})" if banning else rf"(?!{prefixes})\w"
+    name = f"(?:{prefixes})" if mood in BANS else rf"(?!{prefixes})\w"
     misnamed = Condition("command", Operator.HAS, (Regex(_NEW_BRANCH + name),))
     creating = tools().act["create_branch"].commands
     return [Check(Kind.NAMING, Never((run(*creating, where=misnamed),)))]

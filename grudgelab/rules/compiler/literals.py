@@ -74,9 +74,12 @@ def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
 
 def command_pattern(text: str) -> str:
     pattern = text.removesuffix(" ...")
-    if not is_plain_command(pattern):
+    if not is_plain_command(pattern) or (
+        "<" in text and text.partition(" <")[0] in tools().operand_decides
+    ):
         raise UnclearError(f"`{text[:60]}` is not one plain command")
-    return pattern
+    # The star of `git add *` is the shell's, not a pattern's "any word".
+    return " ".join(r"\*" if word == "*" else word for word in pattern.split())
 
 
 def is_plain_command(text: str) -> bool:

@@ -73,6 +73,10 @@ def _plain_form(clause: Clause) -> Clause:
     if clause.mood == "prefer":
         return _preference(clause)
     if clause.mood == "ask" and (deed := clause.linked("before")):
+        if not meaningful(deed[0].tokens):  # "Ask before:" leads in to what needs asking.
+            return structs.replace(
+                clause, links=tuple(each for each in clause.links if each is not deed[0])
+            )
         return _swap(clause, deed[0], "ask")
     if clause.mood == "only" and (conditions := clause.linked("if", "after", "whenever")):
         links = [

@@ -1,4 +1,4 @@
-"""Stage 6: one block's clauses read together, since later words can limit or explain earlier ones."""
+"""Stage 6: a block's clauses read together, since later words can limit earlier ones."""
 
 from msgspec import Struct, field, structs
 
@@ -17,7 +17,7 @@ from grudgelab.rules.compiler.clauses import (
 )
 from grudgelab.rules.compiler.context import Context, complete, enter, is_unfinished, under
 from grudgelab.rules.compiler.deeds import unread
-from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_consent
+from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_consent, with_escape
 from grudgelab.rules.compiler.meaning import clause_checks
 from grudgelab.rules.compiler.sentences import is_instruction, rejoin
 from grudgelab.rules.compiler.tokens import Tokens
@@ -35,6 +35,8 @@ class Reading(Struct):
     reason: str | None = None
     instructs: bool = False
     concrete: bool = False
+    inherits: bool = False
+    """Its mood or its conditions come from a lead-in."""
     caveats: list[Clause] = field(default_factory=list)
     """Exceptions with no check before them: they belong to the rule above."""
 
@@ -51,6 +53,7 @@ class Reading(Struct):
         clauses = rejoin(read_clauses(sentence), fence)
         for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
             whole = complete(context, clause)
+            self.inherits |= clause is clauses[0] and whole != clause
             self._take(whole, context)
             if clause.opener != "bracket":
                 inner = enter(context, clause)
@@ -124,7 +127,7 @@ def _amended(check: Check, caveat: Clause) -> Check:
     ban = check.predicate
     if isinstance(ban, Never):
         if hatch := escape_hatch(caveat.tokens):
-            return Check(check.kind, structs.replace(ban, escape=hatch))
+            return Check(check.kind, with_escape(ban, hatch))
         if caveat.mood == "ask" or _lets_user_decide(caveat):
             return needing_permission(check)
         if caveat.mood == "fine" and not caveat.links:

@@ -26,12 +26,17 @@ def is_instruction(clause: Clause) -> bool:
         return clause.mood != "fine" and (not clause.subject or modal)
     if not words or words[0].text.split()[0].lower().endswith(("s", "ed", "ing")):
         return False
-    return bool(words[0]["verb"] or words[0]["imperative"]) and len(clause.tokens) > 1
+    has_subject = clause.tokens[0]["filler"] == "placeholder"
+    return (
+        bool(words[0]["verb"] or words[0]["imperative"])
+        and len(clause.tokens) > 1
+        and not has_subject
+    )
 
 
 def rejoin(clauses: list[Clause], fence: tuple[Command, ...]) -> list[Clause]:
     main = [clause for clause in clauses if clause.opener != "bracket"]
-    if fence and main and (below := _fence_clause(fence)):
+    if fence and main and (below := _fence_clause(fence, banned=main[-1].mood in (*BANS, "ask"))):
         main.append(below)
     joined = main[:1]
     for clause in main[1:]:
@@ -52,16 +57,20 @@ def _spells_out(summary: Clause, clause: Clause) -> bool:
     return clause.mood in (*BANS, "only") and clause.opener in ("break", "colon") and bool(limited)
 
 
-def _fence_clause(fence: tuple[Command, ...]) -> Clause | None:
+def _fence_clause(fence: tuple[Command, ...], *, banned: bool) -> Clause | None:
     """A fence reads as if its commands followed a colon. One with comments may offer choices."""
-    lines = [command for command in fence if not is_incidental(command.text)]
+    lines = [command for command in fence if banned or not is_incidental(command.text)]
     if not 0 < len(lines) <= _LONGEST_FENCE:
         return None
     comments = [token for each in lines for token in tokenise(each.comment)]
-    chosen = any(
-        t["join"] == "or" or t["link"] == "if" or t["soft"] or t["mood"] == "only" for t in comments
+    if banned and comments:
+        return None  # It may show the right way beside the wrong one.
+    optional = any(
+        token["join"] == "or" or token["link"] == "if" or token["soft"] or token["mood"] == "only"
+        for token in comments
     )
-    tokens = [t for each in lines for t in (word("or" if chosen else "and"), code_span(each.text))]
+    join = word("or" if banned or optional else "and")
+    tokens = [token for each in lines for token in (join, code_span(each.text))]
     return Clause(tokens[1:], "colon", body=tokens[1:])
 
 
@@ -73,6 +82,8 @@ def _contrast(chosen: Clause, clause: Clause) -> Clause | None:
     if words[0]["verb"] or words[0]["act"] or chosen.mood in BANS or chosen.linked("before"):
         return None
     if first[0]["verb"] not in ("use", "run") and not first[0]["literal"]:
+        return None
+    if clause.opener == "break" and not any(token["literal"] for token in chosen.body):
         return None
     links = (*chosen.links, Link("rather", clause.body), *clause.links)
     return structs.replace(chosen, tokens=[*chosen.tokens, *clause.tokens], links=links)

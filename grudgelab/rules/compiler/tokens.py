@@ -52,7 +52,7 @@ def tokenise(source: str) -> list[Token]:
     tokens: list[Token] = []
     position = 0
     while position < len(pieces):
-        token, position = _next_token(pieces, position, _expects_name(tokens[-2:]))
+        token, position = _next_token(pieces, position, tokens[-2:])
         tokens.append(token)
     return tokens
 
@@ -72,7 +72,7 @@ def _pieces(source: str) -> Iterator[Token]:
     for match in _PIECE.finditer(source):
         kind, start = match.lastgroup or "", match.start()
         if kind in _LITERALS:
-            yield Token(match[kind].strip(), start, {"literal": _LITERALS[kind]})
+            yield Token(match[kind].strip() or match[0], start, {"literal": _LITERALS[kind]})
         elif kind == "word":
             yield from (Token(text, start, {}) for text in _words(match[0]))
         elif kind == "comma":
@@ -91,13 +91,13 @@ def _words(text: str) -> list[str]:
     parts = text.lower().split("/")
     if len(parts) > 1 and (
         tools().programs.issuperset(parts)
-        or all({"act", "verb"} & known.phrases.get(part, {}).keys() for part in parts)
+        or all({"act", "verb", "activity"} & known.phrases.get(part, {}).keys() for part in parts)
     ):
         return " / ".join(parts).split()
     return [text]
 
 
-def _next_token(pieces: Tokens, position: int, name_expected: bool) -> tuple[Token, int]:
+def _next_token(pieces: Tokens, position: int, before: Tokens) -> tuple[Token, int]:
     first = pieces[position]
     if first.roles:
         return first, position + 1
@@ -105,19 +105,28 @@ def _next_token(pieces: Tokens, position: int, name_expected: bool) -> tuple[Tok
     following = pieces[position + 1].text if position + 1 < len(pieces) else ""
     tool = first.text[0].upper() + first.text[1:]
     if tool in tools().agent_tools and (
-        following == "tool" or (name_expected and tool == first.text)
+        following == "tool" or (tool == first.text and _expects_name(before))
     ):
         return Token(tool, first.start, _BARE), position + 1
     name = tools().alias.get(first.text.lower(), first.text.lower())
-    surely_named = name_expected or following.startswith(("-", "/"))
-    if name in tools().programs and (surely_named or name not in tools().ambiguous):
+    if name in tools().programs or (not roles and name.isalpha() and following.startswith("--")):
         command_end = _end_of_command(pieces, position + 1)
-        if command_end >= end:
+        if command_end >= end and _is_program(first.text, name, before, following):
             text = " ".join([name, *(piece.text for piece in pieces[position + 1 : command_end])])
             return Token(text, first.start, _BARE), command_end
     if not roles and _is_literal(first.text):
         roles = _BARE
     return Token(spell(pieces[position:end]), first.start, roles), end
+
+
+def _is_program(written: str, name: str, before: Tokens, following: str) -> bool:
+    if name not in tools().programs:
+        return _expects_name(before)
+    if _expects_name(before) or following.startswith(("-", "/")):
+        return True
+    # "No Docker" tells what the project is made of.
+    is_product = written.istitle() and any(token["mood"] == "no" for token in before[-1:])
+    return not is_product and name not in tools().ambiguous
 
 
 def word(text: str) -> Token:

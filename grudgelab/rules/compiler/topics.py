@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from grudgelab.rules.compiler.clauses import meaningful
-from grudgelab.rules.compiler.knowledge import languages
+from grudgelab.rules.compiler.knowledge import languages, tools
 from grudgelab.rules.compiler.literals import is_path
 from grudgelab.rules.compiler.tokens import Tokens, spell
 
@@ -31,13 +31,17 @@ def narrow(topic: Topic, label: Tokens) -> Topic:
     known = languages().files
     language = next((name for name in known if name in named and known[name].identifiers), None)
     paths = tuple(each.text for each in words if each["literal"] == "code" and is_path(each.text))
+    names = [token for token in words if not token["noun"]]
+    on_branch = bool(names) and all(token.text.lower() in tools().branch for token in names)
     return Topic(
         language=language or topic.language,
         paths=paths or topic.paths,
         tests=topic.tests or "tests" in named,
         channel=_channel(words, topic.channel),
         branches=any(token["shape"] == "branch" or token["noun"] == "branch" for token in words),
-        doubt=spell(label) if any(token["narrowing"] for token in single) else topic.doubt,
+        doubt=spell(label)
+        if on_branch or any(token["narrowing"] for token in single)
+        else topic.doubt,
     )
 
 
