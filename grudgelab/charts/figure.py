@@ -52,7 +52,7 @@ def overview_figure(overview: Overview) -> Picture:
 
 
 def _blank(height: float) -> Picture:
-    return Picture(figsize=(_WIDTH, height), dpi=130, facecolor=_COLORS.paper, layout="none")
+    return Picture(figsize=(_WIDTH, height), dpi=130, facecolor=_COLORS.paper)
 
 
 def _plain(**style: Any) -> dict[str, Any]:

@@ -27,9 +27,12 @@ def overview_chart(overview: Overview) -> alt.HConcatChart | alt.Chart:
     if not overview.charted:
         lines = textwrap.wrap(one_line(overview.why_empty), 100)
         message = alt.Chart(alt.InlineData([{"lines": lines}]), width=700, height=20 * len(lines))
-        return message.mark_text(fontSize=14).encode(text="lines:N").configure_view(stroke=None)
+        message = message.mark_text(fontSize=14).encode(text="lines:N")
+        return message.properties(view=alt.ViewBackground(stroke=None))
     left_out = overview.left_out(len(overview.charted))
-    title = alt.Title(overview.audit.headline, subtitle=left_out, fontSize=15, color=palette.ink)
+    title = alt.Title(
+        overview.audit.headline, subtitle=left_out, fontSize=15, color=palette.ink, dx=8, offset=16
+    )
     sheet = msgspec.to_builtins(overview.sheet(overview.charted))
     chart = template(palette, sheet.pop("axis")).properties(title=title)
     chart.datasets = sheet
@@ -40,14 +43,21 @@ def template(palette: Palette, axis: object = None) -> alt.HConcatChart:
     """The chart without data: a `Sheet` gives the datasets and the parameter `axis`."""
     panels = _names(palette), _verdicts(palette), _rates(palette), _heatmap(palette)
     chart: alt.HConcatChart = (
-        alt.hconcat(*panels, spacing=0, data=alt.NamedData("rows"))
+        alt.hconcat(*panels, spacing=0, bounds="flush", data=alt.NamedData("rows"))
         .add_params(alt.param("axis", value=axis))
         .add_params(alt.param("picked_row", value=-1), alt.param("picked_column", value=-1))
         .resolve_scale(y="shared", color="independent")
         .configure(background=palette.paper, font=_FONT, padding=2)
         .configure_view(stroke=None)
         .configure_text(fontSize=13, color=palette.ink)
-        .configure_title(anchor="start", frame="group", fontSize=12, color=palette.muted, offset=6)
+        .configure_title(
+            anchor="start",
+            frame="group",
+            fontSize=12,
+            color=palette.muted,
+            offset=6,
+            subtitleColor=palette.muted,
+        )
         .configure_axis(**_axis_style(palette))
         .configure_legend(labelColor=palette.muted, labelFontSize=11, labelLimit=0)
     )

@@ -117,7 +117,7 @@ class Overview:
             rate=result.rate,
             low=result.rate_low,
             high=result.rate_high,
-            summary=result.reason or phrases.rate_of(result),
+            summary=phrases.one_line(result.reason or phrases.rate_of(result)),
         )
 
     def _ticks(self) -> list[str]:
@@ -134,5 +134,5 @@ class Overview:
 def _tile(row: int, column: int, broken: int, total: int, name: str) -> Tile:
     status = Verdict.VIOLATED if broken else Verdict.PASSED if total else Verdict.ASLEEP
     strength = round(_FAINTEST + (1 - _FAINTEST) * broken / total, 2) if broken else 1
-    outcome = f"broken {broken:,} of {total:,}" if total else "never came up"
-    return Tile(row, column, status, broken, total, strength, f"{name}: {status}, {outcome}")
+    count = f", broken {broken:,} of {total:,}" if total else ""
+    return Tile(row, column, status, broken, total, strength, f"{name}: {status}{count}")

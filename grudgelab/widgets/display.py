@@ -3,10 +3,11 @@
 import base64
 import os
 import uuid
+from collections.abc import Callable
 from typing import Any
 
+import IPython.display
 from IPython.core.getipython import get_ipython
-from IPython.display import display
 
 from grudgelab.adherence.audit import Audit
 from grudgelab.charts.overview import Overview
@@ -15,6 +16,7 @@ from grudgelab.reports import phrases
 from grudgelab.widgets.markup import asset, render
 
 DISPLAY_VARIABLE = "GRUDGELAB_DISPLAY"
+_display: Callable[..., Any] = IPython.display.display
 
 
 def show_audit(audit: Audit) -> None:
@@ -25,16 +27,16 @@ def show_audit(audit: Audit) -> None:
     tag = f"gl-{uuid.uuid4().hex}"
     # The report is filled in last, so that the explorer does not wait for matplotlib.
     waiting = {"text/plain": repr(audit), "text/html": render("waiting", audit=audit, tag=tag)}
-    report = display(waiting, raw=True, display_id=True)
+    report = _display(waiting, raw=True, display_id=True)
     try:
-        display(_explorer_hiding(audit, tag))
+        _display(_explorer_hiding(audit, tag))
     finally:
         report.update(_report(audit, tag), raw=True)
 
 
 def show_static(audit: Audit) -> None:
     """The headline, notes, chart, rules and latest receipts, with no widget and no script."""
-    display(_report(audit), raw=True)
+    _display(_report(audit), raw=True)
 
 
 def _is_live() -> bool:
@@ -43,7 +45,7 @@ def _is_live() -> bool:
             raise InputError(f"{DISPLAY_VARIABLE}: {wanted!r} is neither live nor static.")
         return wanted == "live"
     # A front end with a person at it offers input(); papermill and nbconvert do not.
-    request = getattr(get_ipython(), "get_parent", dict)()
+    request: dict[str, Any] = getattr(get_ipython(), "get_parent", dict)()
     return bool(request.get("content", {}).get("allow_stdin"))
 
 

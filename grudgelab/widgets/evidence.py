@@ -8,8 +8,8 @@ from grudgelab.adherence.results import Receipt, RuleResult, Standing
 from grudgelab.charts.overview import Overview
 from grudgelab.errors import GrudgelabError
 from grudgelab.reports import phrases
-from grudgelab.widgets.panel import Panel
 from grudgelab.widgets.paging import Page
+from grudgelab.widgets.panel import Panel
 from grudgelab.widgets.status import Status
 
 _RECEIPTS_PER_PAGE = 6

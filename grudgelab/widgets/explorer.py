@@ -38,10 +38,8 @@ class AuditExplorer(ipywidgets.VBox):  # type: ignore[misc]
         self.audit = audit
         self.summary, self.status, self.unchecked = _Summary(), Status(), Panel()
         guard = self.status.guard
-        self.controls = Controls(audit.request, guard(self._audit_again), guard(self._draw))
-        self.chart = ChartView(
-            guard(lambda row, column: self._pick(self._page.start + row, column))
-        )
+        self.controls = Controls(audit.request, self._audit_again, guard(self._draw))
+        self.chart = ChartView(guard(self._pick))
         self.chart_footer = Panel(turn=guard(self._pick))
         self.evidence = Evidence(self.status, lambda: self._pick(self._page.index))
         self._progress = ipywidgets.Output()
@@ -64,24 +62,25 @@ class AuditExplorer(ipywidgets.VBox):  # type: ignore[misc]
 
     def _audit_again(self) -> None:
         self.status.say("Auditing…")
-        # The output area takes the engine's progress bar; it would swallow an exception too.
+        # The engine's progress bar would otherwise go to the log console.
         with self._progress:
-            audit = self._attempt()
-        self._progress.outputs = ()
-        if isinstance(audit, str):
-            self.status.say(f"{audit} Still showing the previous result.", error=True)
+            self.status.guard(self._load)()
+
+    def _load(self) -> None:
+        try:
+            audit = auditing.audit(**self.controls.arguments)
+        except GrudgelabError as error:
+            self._keep_previous(str(error))
+            return
+        if audit.problem and not audit.audited_sessions and not self.audit.problem:
+            self._keep_previous(audit.problem)
             return
         self.audit = audit
         self._draw()
         self.status.html = ""
 
-    def _attempt(self) -> Audit | str:
-        try:
-            audit = auditing.audit(**self.controls.arguments)
-        except GrudgelabError as error:
-            return str(error)
-        nothing_to_show = audit.problem and not audit.audited_sessions and not self.audit.problem
-        return audit.headline if nothing_to_show else audit
+    def _keep_previous(self, message: str) -> None:
+        self.status.say(f"{message} Still showing the previous result.", error=True)
 
     def _draw(self) -> None:
         verdict, by = self.controls.verdict.value, self.controls.by.value or None
@@ -109,5 +108,5 @@ class AuditExplorer(ipywidgets.VBox):  # type: ignore[misc]
         start, self._page = self._page.start, self._page.at(index)
         if self._page.start != start:
             self._draw_page()
-        self.chart.picked = {"row": self._page.index - self._page.start, "column": column}
+        self.chart.picked = {"start": self._page.start, "index": self._page.index, "column": column}
         self.evidence.show(self._page.current, column)

@@ -7,8 +7,8 @@ import ipywidgets
 
 from grudgelab.reports.phrases import printable
 from grudgelab.widgets.markup import short_path
-from grudgelab.widgets.panel import Panel
 from grudgelab.widgets.paging import Page
+from grudgelab.widgets.panel import Panel
 
 _ENTRIES_PER_PAGE = 200
 

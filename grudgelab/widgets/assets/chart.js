@@ -26,8 +26,9 @@ function render({ model, el }) {
   let queue = Promise.resolve();
 
   function markPick() {
-    const { row, column } = model.get("picked");
-    return drawn?.view.signal("picked_row", row).signal("picked_column", column ?? -1).runAsync();
+    const { start, index, column } = model.get("picked");
+    drawn?.view.signal("picked_row", index - start).signal("picked_column", column ?? -1);
+    return drawn?.view.runAsync();
   }
 
   async function draw() {
@@ -40,7 +41,7 @@ function render({ model, el }) {
       drawn = await vegaEmbed(canvas, specFor(sheet, width), options);
       drawn.view.addEventListener("click", (_, item) => {
         const { row, column = null } = item?.datum ?? {};
-        if (row !== undefined) model.send({ row, column });
+        if (row !== undefined) model.send({ index: model.get("picked").start + row, column });
       });
       await markPick();
     }
@@ -56,14 +57,14 @@ function render({ model, el }) {
   }
 
   el.addEventListener("keydown", (event) => {
-    const { row, column } = model.get("picked");
-    if (event.key === "Escape") model.send({ row, column: null });
+    const { index, column } = model.get("picked");
+    if (event.key === "Escape") model.send({ index, column: null });
     if (!(event.key in MOVES)) return;
     event.preventDefault();
     const [down, right] = MOVES[event.key];
     const last = model.get("sheet").axis.ticks.length - 1;
     const next = Math.min((column ?? -1) + right, last);
-    model.send({ row: row + down, column: next < 0 ? null : next });
+    model.send({ index: index + down, column: next < 0 ? null : next });
   });
 
   let resizing;
