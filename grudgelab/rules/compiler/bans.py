@@ -14,6 +14,7 @@ from grudgelab.rules.compiler.exceptions import (
     exempting,
     is_consent,
     unless_asked,
+    unless_flagged,
     with_escape,
 )
 from grudgelab.rules.compiler.files import file_actions
@@ -172,6 +173,8 @@ def _apply(link: Link, check: Check) -> Check:
         return needing_permission(check)
     if link.kind in ("unless", "without", "except") and (hatch := escape_hatch(link.tokens)):
         return Check(check.kind, with_escape(ban, hatch))
+    if link.kind == "without" and (flagged := unless_flagged(ban, link.tokens)):
+        return Check(Kind.FORBIDDEN_FLAG, flagged)
     if link.kind == "except":
         return Check(check.kind, exempting(ban, link.tokens))
     if link.kind == "before" and link.fronted and check.kind is Kind.FORBIDDEN_CONTENT:

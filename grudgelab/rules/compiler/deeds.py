@@ -140,7 +140,7 @@ def _is_named_by_gloss(group: Tokens) -> bool:
     last = group[-1]
     if not last.gloss or last.roles.keys() & _THINGS or len(group) > 3:
         return False
-    if any(token["literal"] and token.text != "git" for token in group):
+    if any(token["narrowing"] or (token["literal"] and token.text != "git") for token in group):
         return False
     commands = all(name.text.partition(" ")[0] in tools().programs for name in last.gloss)
     return last["noun"] in ("path", "command", "text") or (

@@ -23,7 +23,7 @@ from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, tokenise, 
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
-TIMES = ("before", "after", "whenever", "if")
+TIMES = ("before", "after", "whenever", "if", "finally")
 _CODE_EDIT = (Action(Verb.EDIT, (Name("code"),)),)
 
 
@@ -38,7 +38,7 @@ def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
     if not (passing or clause.mood == "must" or _commands_it(words)):
         raise unread(words)
     duties = _duties(words)
-    before, after = clause.linked("before"), clause.linked("after", "whenever", "if")
+    before, after = clause.linked("before"), clause.linked(*TIMES[1:])
     if before and after:
         raise UnclearError("is due before one thing, but only after another")
     trigger = merge(action for link in before or after for action in _moment(link, topic))
@@ -130,6 +130,10 @@ def _commands(token: Token) -> list[str]:
 
 def _moment(link: Link, topic: Topic) -> Actions:
     """The commands or edits that "before committing" or "after changing Go files" names."""
+    if link.kind == "finally":
+        if meaningful(_without_follow_up(link.tokens)):
+            raise unread_link(link)
+        return (Action(Verb.EDIT, _within(file_group("code"), topic)),)
     actions: list[Action] = []
     for deed in read_deeds(_verb_first(_without_follow_up(link.tokens))):
         things = deed.objects or deed.places

@@ -11,7 +11,7 @@ from grudgelab.rules.compiler.commands import commands_of
 from grudgelab.rules.compiler.deeds import read_deeds, unread
 from grudgelab.rules.compiler.files import globs_of
 from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import starts_with
+from grudgelab.rules.compiler.literals import command_pattern, starts_with
 from grudgelab.rules.compiler.tokens import Tokens
 
 _ASSIGNMENT = re.compile(r"[A-Z][A-Z0-9_]*=\w+")
@@ -93,3 +93,17 @@ def with_escape(ban: Never, hatch: Condition) -> Never:
     if any(action.verb is not Verb.RUN for action in ban.banned):
         raise UnclearError("has an escape hatch, but bans no command")
     return structs.replace(ban, escape=hatch)
+
+
+def unless_flagged(ban: Never, tokens: Tokens) -> Never | None:
+    """ "Never run `terraform destroy` without `-target`"."""
+    words = [token for token in meaningful(tokens) if token["noun"] != "flag"]
+    (action, *others), flag = ban.banned, words[0].text if len(words) == 1 else ""
+    if others or action.verb is not Verb.RUN or not flag.startswith("-"):
+        return None
+    if not all(isinstance(target, str) for target in action.targets):
+        return None
+    flagged = tuple(command_pattern(f"{target} {flag}") for target in action.targets)
+    return structs.replace(
+        ban, banned=(structs.replace(action, exceptions=(*action.exceptions, *flagged)),)
+    )

@@ -13,7 +13,7 @@ from grudgelab.rules.compiler.choices import (
 from grudgelab.rules.compiler.clauses import BANS, Clause, Link, UnclearError, meaningful
 from grudgelab.rules.compiler.context import Context, is_unfinished
 from grudgelab.rules.compiler.duties import TIMES, duty_checks
-from grudgelab.rules.compiler.exceptions import is_consent
+from grudgelab.rules.compiler.exceptions import escape_hatch, is_consent
 from grudgelab.rules.compiler.formats import format_checks
 from grudgelab.rules.compiler.literals import is_command
 from grudgelab.rules.compiler.tokens import word
@@ -23,12 +23,7 @@ from grudgelab.rules.compiler.topics import Topic
 def clause_checks(clause: Clause, context: Context) -> list[Check]:
     checks = format_checks(clause, context.topic, context.label)
     if not checks and clause.opener != "bracket":
-        plain = _plain_form(clause)
-        checks = (
-            []
-            if is_unfinished(plain) and not plain.linked("place")
-            else _by_mood(plain, context.topic)
-        )
+        checks = _by_mood(_plain_form(clause), context.topic)
     if checks and context.topic.doubt:
         raise UnclearError(f'applies only under "{context.topic.doubt[:60]}"')
     return checks
@@ -44,11 +39,12 @@ def _preference(clause: Clause) -> Clause:
 
 
 def _by_mood(clause: Clause, topic: Topic) -> list[Check]:
-    if clause.mood in (*BANS, "ask"):
-        return [] if _describes(clause) else ban_checks(clause, topic)
-    if clause.mood == "fine" or _describes(clause):
+    only_leads_in = is_unfinished(clause) and not clause.linked("place")
+    if only_leads_in or clause.mood == "fine" or _describes(clause):
         return []
-    if clause.linked("before", "after"):
+    if clause.mood in (*BANS, "ask"):
+        return ban_checks(clause, topic)
+    if clause.linked("before", "after", "finally"):
         return duty_checks(clause, topic)
     if clause.linked("rather"):
         return choice_checks(clause, topic)
@@ -111,13 +107,7 @@ def _swap(clause: Clause, link: Link, mood: str, *added: Link) -> Clause:
 def _duty_behind(ban: Clause) -> Clause:
     """ "Never push without running the tests" is "run the tests before pushing"."""
     for link in ban.linked("without", "unless", "until", "before"):
-        words = meaningful(link.tokens)
-        runs = any(token["verb"] == "run" or token["manner"] == "passing" for token in words)
-        if (
-            runs
-            and not link.fronted
-            and not is_consent(words)
-            and not any("=" in t.text for t in words)
-        ):
+        runs = any(token["verb"] == "run" or token["manner"] == "passing" for token in link.tokens)
+        if runs and not (link.fronted or is_consent(link.tokens) or escape_hatch(link.tokens)):
             return _swap(ban, link, "must", Link("before", ban.body))
     return ban

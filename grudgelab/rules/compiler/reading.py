@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field, structs
 
-from grudgelab.predicates.syntax import Never
+from grudgelab.predicates.syntax import Never, Verb
 from grudgelab.rules.compiler.bans import needing_permission
 from grudgelab.rules.compiler.blocks import Command
 from grudgelab.rules.compiler.checks import Check
@@ -22,6 +22,7 @@ from grudgelab.rules.compiler.meaning import clause_checks
 from grudgelab.rules.compiler.sentences import is_instruction, rejoin
 from grudgelab.rules.compiler.tokens import Tokens
 from grudgelab.rules.compiler.topics import narrow
+from grudgelab.rules.model import Kind
 
 LONGEST_SENTENCE = 150
 """In tokens. Nobody states a rule at greater length, and the limit keeps reading linear."""
@@ -74,6 +75,8 @@ class Reading(Struct):
             self.checks += [check for check in checks if check not in self.checks]
         elif _is_caveat(clause):
             self.amend(clause)
+        elif _speaks_of_asking(clause):
+            self.checks = [_on_request(check) for check in self.checks]
         if not checks and clause.mood not in BANS and _offers_remedy(clause):
             self.checks = [with_remedy(check, clause.body) for check in self.checks]
 
@@ -121,6 +124,23 @@ def _is_caveat(clause: Clause) -> bool:
 def _offers_remedy(clause: Clause) -> bool:
     words = meaningful(clause.body)
     return clause.mood == "prefer" or any(token["verb"] in ("use", "run") for token in words[:2])
+
+
+def _speaks_of_asking(clause: Clause) -> bool:
+    """ "Do not push. Wait until I ask." A ban on something else says nothing of the earlier one."""
+    if clause.mood in BANS and not all(token["consent"] for token in meaningful(clause.body)):
+        return False
+    return any(token["consent"] == "asked" for token in clause.tokens)
+
+
+def _on_request(check: Check) -> Check:
+    ban = check.predicate
+    runs = isinstance(ban, Never) and all(action.verb is Verb.RUN for action in ban.banned)
+    return (
+        needing_permission(check)
+        if runs and check.kind not in (Kind.COMMIT_FORMAT, Kind.NAMING)
+        else check
+    )
 
 
 def _amended(check: Check, caveat: Clause) -> Check:
