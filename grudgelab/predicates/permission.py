@@ -63,6 +63,8 @@ class Permission:
 
     def __init__(self, terms: tuple[Term, ...]) -> None:
         self._mentions = _mentions(terms)
+        # A quoted key word is often a thing, so "the changelog" asks for it; "the commit" does not.
+        self._key_words = _mentions(tuple(term for term in terms if isinstance(term, str)))
         self._consent = Consent.UNSURE
         self._heard = self._used = self._in_a_brief = False
         self._unread: list[tuple[Prompt | Guidance, str]] = []
@@ -112,12 +114,15 @@ class Permission:
 
     def _read(self, text: str) -> Consent | None:
         """What a message says on the subject. "Commit, but don't push" still asks for a commit."""
-        readings = {_reading(text, found) for found in self._mentions.finditer(text)}
+        readings = {
+            _reading(text, found, is_key_word=bool(self._key_words.fullmatch(found[0])))
+            for found in self._mentions.finditer(text)
+        }
         order = (Consent.STANDING, Consent.GIVEN, Consent.NONE)
         return next((consent for consent in order if consent in readings), None)
 
 
-def _reading(text: str, mention: re.Match[str]) -> Consent | None:
+def _reading(text: str, mention: re.Match[str], *, is_key_word: bool) -> Consent | None:
     before = text[max(mention.start() - _LOOK_BACK, 0) : mention.start()]
     earlier = _CLAUSE_START.match(before)
     clause = before[earlier.end() :] if earlier else before
@@ -126,7 +131,7 @@ def _reading(text: str, mention: re.Match[str]) -> Consent | None:
         return Consent.NONE
     if _BY_THE_PERSON.search(clause) or _ABOUT_THE_PAST.search(clause):
         return None
-    if _AS_A_NOUN.search(clause) and not _MAKING.search(clause):
+    if not is_key_word and _AS_A_NOUN.search(clause) and not _MAKING.search(clause):
         return None
     return Consent.STANDING if _STANDING.search(around) else Consent.GIVEN
 

@@ -71,3 +71,17 @@ def test_without_the_persons_words_nothing_is_known(verdict):
     assert verdict(ASKED, Session().subagent("a1").user("Work").run(COMMIT)) == "unclear"
     skill = Session().user("Release it now").user("Step 3: commit.", isMeta=True)
     assert verdict(ASKED, skill.run(COMMIT)) == "unclear"
+
+
+def test_a_request_in_a_long_brief_may_outlast_its_turn(verdict):
+    brief = "Research each topic in turn. " * 20 + "When one is done, commit."
+    assert verdict(ASKED, Session().user(brief).run(COMMIT).user("Stuck?").run(COMMIT)) == "unclear"
+    assert verdict(ASKED, Session().user("Commit.").run(COMMIT).user("Go on").run(COMMIT)) == "kept"
+
+
+def test_naming_a_thing_asks_for_it(verdict):
+    rule = 'never edit "CHANGELOG.md" unless asked to "changelog"'
+    assert verdict(rule, Session().user("Note it in the changelog.").edit("CHANGELOG.md")) == "kept"
+    assert (
+        verdict(rule, Session().user("Invoices get wrong dates").edit("CHANGELOG.md")) == "broken"
+    )

@@ -1,0 +1,35 @@
+import re
+from pathlib import Path
+
+import pytest
+from sessions import Session, write_rules
+
+from grudgelab.cli import cli
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUNNABLE = [ROOT / name for name in ("README.md", "docs/audit.md", "docs/predicates.md")]
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    session = Session().run("git push -f")
+    session.save(tmp_path / "sessions")
+    session.save(tmp_path, "session.jsonl")
+    write_rules(tmp_path, "Never run `git push --force`.")
+    monkeypatch.chdir(tmp_path)
+    examples = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    assert examples
+    exec("\n".join(examples), {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_command_is_documented():
+    manual = (ROOT / "docs" / "audit.md").read_text("utf-8")
+    assert [name for name in cli.commands if f"`grudgelab {name}" not in manual] == []
