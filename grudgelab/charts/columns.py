@@ -29,8 +29,8 @@ class _Period(Struct, frozen=True):
 
 _PERIODS = {
     "week": _Period(lambda day: day - timedelta(day.weekday()), None, "week of %Y-%m-%d"),
-    "month": _Period(lambda day: day.replace(day=1), "%b %Y", "%B %Y"),
-    "year": _Period(lambda day: day.replace(month=1, day=1), "%Y", "%Y"),
+    "month": _Period(lambda day: day.replace(day=1), "%b %Y", "month of %B %Y"),
+    "year": _Period(lambda day: day.replace(month=1, day=1), "%Y", "year %Y"),
 }
 
 

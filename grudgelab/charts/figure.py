@@ -22,7 +22,7 @@ _SIZE = 9
 _CORNERS = (-1, -1), (1, -1), (1, 1), (-1, 1)
 # In inches.
 _WIDTH, _ROW, _ABOVE, _BELOW, _MARGIN = 11.0, 0.23, 0.85, 0.65, 0.2
-_NAME_WIDTH, _TABLE_WIDTH, _RATES_WIDTH, _HEATMAP_WIDTH = 3.4, 5.0, 2.05, 3.55
+_NAME_WIDTH, _TABLE_WIDTH, _RATES_WIDTH, _HEATMAP_WIDTH = 3.3, 5.1, 2.0, 3.5
 
 
 class Picture(Figure):
@@ -122,6 +122,7 @@ def _heatmap(axes: Axes, sheet: Sheet) -> None:
     axes.set_xlim(-0.5, len(sheet.axis.ticks) - 0.5)
     ticks = {column: tick for column, tick in enumerate(sheet.axis.ticks) if tick}
     axes.set_xticks(list(ticks), list(ticks.values()))
+    axes.get_xticklabels()[0].set_horizontalalignment(sheet.axis.first_align)
     _heading(axes, -0.5, sheet.axis.title)
     fills, boxes, colors = _COLORS.fills, [], []
     for tile in sheet.tiles:

@@ -27,8 +27,9 @@ def overview_chart(overview: Overview) -> alt.HConcatChart | alt.Chart:
     if not overview.charted:
         lines = textwrap.wrap(one_line(overview.why_empty), 100)
         message = alt.Chart(alt.InlineData([{"lines": lines}]), width=700, height=20 * len(lines))
-        message = message.mark_text(fontSize=14).encode(text="lines:N")
-        return message.properties(view=alt.ViewBackground(stroke=None))
+        message.view = alt.ViewBackground(stroke=None)
+        worded: alt.Chart = message.mark_text(fontSize=14).encode(text="lines:N")
+        return worded
     left_out = overview.left_out(len(overview.charted))
     title = alt.Title(
         overview.audit.headline, subtitle=left_out, fontSize=15, color=palette.ink, dx=8, offset=16
@@ -87,7 +88,7 @@ def _names(palette: Palette) -> Any:
     # Vega-Lite names each panel's width after its place, and a view may resize the panels.
     names = _ROWS.mark_text(align="left", x=8, limit=alt.expr("concat_0_width - 16"))
     title = alt.Title("Rule, worst first", dx=8)
-    return _panel(palette, title, 310, names.encode(text="label:N", tooltip=_RULE_TIP))
+    return _panel(palette, title, 300, names.encode(text="label:N", tooltip=_RULE_TIP))
 
 
 def _verdicts(palette: Palette) -> Any:
@@ -95,7 +96,7 @@ def _verdicts(palette: Palette) -> Any:
         text="badge:N", color=_colors("verdict", palette.inks)
     )
     counts = _ROWS.mark_text(align="right", x="width", dx=-6).encode(text="count:N")
-    return _panel(palette, alt.Title("Verdict, times broken"), 160, badges, counts)
+    return _panel(palette, alt.Title("Verdict, times broken"), 180, badges, counts)
 
 
 def _rates(palette: Palette) -> Any:
@@ -111,14 +112,15 @@ def _rates(palette: Palette) -> Any:
 
 
 def _heatmap(palette: Palette) -> Any:
-    axis = alt.Axis(title=None, labelAngle=0, labelExpr="axis.ticks[datum.value]")
+    align = alt.ExprRef("datum.value ? 'center' : axis.first_align")
+    axis = alt.Axis(title=None, labelAngle=0, labelAlign=align, labelExpr="axis.ticks[datum.value]")
     tiles = alt.Chart(alt.NamedData("tiles")).encode(
         x=alt.X("column:O", axis=axis, scale=alt.Scale(paddingInner=0.1, paddingOuter=0.1)), y=_Y
     )
     fills = _colors("status", palette.fills, _legend())
     marks = [
         tiles.transform_filter(alt.datum.status == str(status))
-        .mark_rect(height=alt.RelativeBandSize(height), cornerRadius=2)
+        .mark_rect(height=alt.RelativeBandSize(height), cornerRadius=2, aria=False)
         .encode(color=fills, opacity=alt.Opacity("strength:Q", scale=None))
         for status, height in CELL_HEIGHTS.items()
     ]
@@ -126,10 +128,14 @@ def _heatmap(palette: Palette) -> Any:
     numbers = numbered.mark_text(fontSize=11, aria=False).encode(text="violations:Q")
     outline = alt.expr("datum.row == picked_row && datum.column == picked_column ? 2 : 0")
     targets = tiles.mark_rect(
-        fill="transparent", stroke=palette.ink, strokeWidth=outline, cornerRadius=2, aria=False
-    ).encode(tooltip="summary:N")
+        fill="transparent",
+        stroke=palette.ink,
+        strokeWidth=outline,
+        strokeJoin="round",
+        height=_ROW - 2,
+    ).encode(tooltip="summary:N", description="summary:N")
     title = alt.Title(alt.ExprRef("axis.title"))
-    return _panel(palette, title, 350, *marks, numbers, targets)
+    return _panel(palette, title, 340, *marks, numbers, targets)
 
 
 def _legend() -> alt.Legend:

@@ -6,6 +6,7 @@ from itertools import groupby
 from math import ceil
 from operator import attrgetter
 from pathlib import PurePath
+from typing import Literal
 
 from msgspec import Struct
 
@@ -17,7 +18,8 @@ from grudgelab.reports import phrases
 from grudgelab.wording import counted
 
 _LONGEST_LABEL = 240
-_MOST_TICKS = 6
+_MOST_TICKS = 4
+_MOST_WIDE_COLUMNS = 14
 _DIGITS_ACROSS = 44
 _FAINTEST = 0.4
 
@@ -49,6 +51,8 @@ class Axis(Struct, frozen=True):
     title: str
     ticks: list[str]
     """One for each column; most are empty when there are many."""
+    first_align: Literal["left", "center"]
+    """Centred on a narrow column, the first tick would run into the panel beside it."""
 
 
 class Sheet(Struct, frozen=True):
@@ -78,9 +82,7 @@ class Overview:
         digits = len(str(max((tile.violations for tile in tiles), default=0)))
         roomy = digits * len(self.columns) <= _DIGITS_ACROSS
         numbered = [tile for tile in tiles if roomy and tile.violations]
-        return Sheet(
-            rows, tiles, Axis(f"Where it came up: {self._span()}", self._ticks()), numbered
-        )
+        return Sheet(rows, tiles, self._axis(), numbered)
 
     def tiles(self, rule_id: str, row: int = 0) -> list[Tile]:
         """One for each column."""
@@ -120,9 +122,11 @@ class Overview:
             summary=phrases.one_line(result.reason or phrases.rate_of(result)),
         )
 
-    def _ticks(self) -> list[str]:
+    def _axis(self) -> Axis:
         step = ceil(len(self.columns) / _MOST_TICKS)
-        return ["" if i % step else column.tick for i, column in enumerate(self.columns)]
+        ticks = ["" if i % step else column.tick for i, column in enumerate(self.columns)]
+        is_narrow = len(ticks) > _MOST_WIDE_COLUMNS
+        return Axis(f"Where it came up: {self._span()}", ticks, "left" if is_narrow else "center")
 
     def _span(self) -> str:
         years = sorted({s.started.year for s in self.audit.audited_sessions if s.started})

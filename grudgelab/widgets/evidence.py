@@ -40,7 +40,7 @@ class Evidence(ipywidgets.Box):  # type: ignore[misc]
             tile = self._overview.tiles(result.rule_id)[column]
         violations = [r for r in receipts if r.standing is Standing.VIOLATION]
         self._tabs = violations, [r for r in receipts if r.standing is not Standing.VIOLATION]
-        self._why_none = tile.summary if tile else result.reason or "Kept each time it came up."
+        self._status = tile.status if tile else result.verdict
         self.details.show("details", result=result, tile=tile)
         self.switch(0)
 
@@ -53,7 +53,7 @@ class Evidence(ipywidgets.Box):  # type: ignore[misc]
     def open_receipt(self, index: int) -> None:
         self.page = self.page.at(index)
         self.receipts.show(
-            "receipts", page=self.page, tabs=self._tabs, tab=self._tab, why_none=self._why_none
+            "receipts", page=self.page, tabs=self._tabs, tab=self._tab, status=self._status
         )
         receipt, steps, error = self.page.current, [], None
         try:

@@ -60,7 +60,8 @@ def test_a_sleeping_rule_says_why_it_has_no_receipts(explorer):
     assert labels(explorer) == ["Never run terraform destroy."]
     assert explorer.selection.empty
     assert "excerpt" in explorer.selection
-    assert "It never came up." in explorer.evidence.receipts.html
+    assert "It never came up." in explorer.evidence.details.html
+    assert "not a pass" in explorer.evidence.receipts.html
 
 
 def test_a_rule_without_a_check_is_listed_with_its_reason_and_not_charted(explorer):

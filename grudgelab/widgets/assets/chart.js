@@ -1,18 +1,16 @@
 // Draws the Altair chart and reports picks. The bundle provides `vegaEmbed` and `TEMPLATE`.
 
-const NARROWEST = 900; // Below this the drawing is scaled down instead.
-const FIXED_PANEL = 1; // The verdicts need no more room on a wide page.
-const OVERHANG = 20;
+const NARROWEST = 960; // Below this the drawing is scaled down instead.
+const OVERHANG = 10;
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 function specFor({ axis, ...datasets }, width) {
   const spec = structuredClone({ ...TEMPLATE, datasets });
   spec.params.find(({ name }) => name === "axis").value = axis;
-  const fixed = spec.hconcat[FIXED_PANEL];
-  const stretchy = spec.hconcat.filter((panel) => panel !== fixed);
-  const room = Math.max(width, NARROWEST) - fixed.width - OVERHANG;
-  const scale = room / stretchy.reduce((sum, panel) => sum + panel.width, 0);
-  for (const panel of stretchy) panel.width = Math.floor(panel.width * scale);
+  const wanted = spec.hconcat.reduce((sum, panel) => sum + panel.width, OVERHANG);
+  const spare = Math.max(width, NARROWEST) - wanted;
+  // The rules' text and the heatmap share the room that is left, or lacking.
+  for (const panel of [spec.hconcat.at(0), spec.hconcat.at(-1)]) panel.width += spare / 2;
   return spec;
 }
 
