@@ -39,7 +39,7 @@ class AuditExplorer(ipywidgets.VBox):  # type: ignore[misc]
         self.summary, self.status, self.unchecked = _Summary(), Status(), Panel()
         guard = self.status.guard
         self.controls = Controls(audit.request, self._audit_again, guard(self._draw))
-        self.chart = ChartView(guard(self._pick))
+        self.chart = ChartView(self.status, self._pick)
         self.chart_footer = Panel(turn=guard(self._pick))
         self.evidence = Evidence(self.status, lambda: self._pick(self._page.index))
         self._progress = ipywidgets.Output()

@@ -174,8 +174,8 @@ def test_many_rules_are_paged_and_a_step_off_the_page_turns_it(history, tmp_path
 
 
 def test_a_damaged_copy_of_the_chart_script_is_made_again():
-    script = chart_script.__wrapped__()
+    script = chart_script.__wrapped__().result()
     (file,) = cache_folder().glob("chart-*.js")
     write(file, script[:5000])
-    assert len(chart_script.__wrapped__()) == len(script)
+    assert len(chart_script.__wrapped__().result()) == len(script)
     assert len(file.read_text(encoding="utf-8")) == len(script)
