@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grudgelab.predicates.parser import parse
+from grudgelab.predicates.parser import MAX_LENGTH, parse
 from grudgelab.rules.compiler import compile_rules
 
 SUDO = 'never run "sudo"'
@@ -32,6 +32,10 @@ LINT = 'must run "make lint" before run "git push" since edit code'
         ("## Branch prefixes\n- `feat/`\n- `fix/`", []),
         ("## Commit messages\n- No emojis", ['never run "git commit" where message has emoji']),
         ("## Tests\n- No `time.sleep`", ['never edit tests where code has "time.sleep"']),
+        ("## Staging\n- No `git add -A`\n- Never use `sudo`", ['never run "git add -A"']),
+        ("## Before pushing\n- `make lint` # Run the linter", [LINT]),
+        ("## Before pushing\n- `make lint` - run the linter", [LINT]),
+        ("## Before pushing\n```sh\nmake lint  # Run the linter\n```", [LINT]),
         ("## When deploying\n- Never use `sudo`", []),
         ("In hook scripts:\n- Never use `sudo`", []),
         ("- Never use `sudo`\n  - Exception: installing drivers", []),
@@ -106,7 +110,8 @@ PIECES = re.findall(
     unless asked without instead of not or and , . : ; - ( ) in to with for it main emojis "hi" ""
     `rm -rf` `git` `--force` `a/` `*.{a` `any` `X=1` `sudo env` `a && b` `bash -c` `# x` `` ` ` `/`
     `npx <x>` `./` `x[` conventional commits 72 characters line is forbidden fine e.g. comments
-    Exception # | ``` <!-- \\ Read tool python""",
+    Exception # | ``` <!-- \\ Read tool python
+    > -> then first want keep out delete files via * `git add *` `xargs -n`""",
 )
 
 
@@ -117,6 +122,25 @@ def test_any_text_gives_rules_with_a_predicate_that_parses_or_a_reason(pieces):
         assert re.fullmatch(r"[0-9a-f]{12}", rule.id)
         assert (rule.predicate is None) == bool(rule.reason)
         assert rule.predicate is None or str(parse(rule.predicate)) == rule.predicate
+
+
+@settings(max_examples=150, deadline=None)
+@given(
+    st.sampled_from(
+        ["Never run `{}`", "Use `a`, not `{}`", "Never edit `{}`", "Run `{}` after edits"]
+    ),
+    st.sampled_from(["", "git ", "./", "env ", "bash -c "]),
+    st.text("ab1 -=*<>{},/.:@!'\"\\$;", max_size=8),
+)
+def test_no_code_span_gives_a_predicate_that_the_parser_refuses(template, start, rest):
+    for rule in compile_rules(template.format(start + rest)):
+        assert rule.predicate is None or parse(rule.predicate)
+
+
+def test_a_predicate_too_long_for_the_parser_is_dropped_with_a_reason():
+    (rule,) = compile_rules(f"Never run `git {'a' * MAX_LENGTH}`")
+    assert (rule.kind, rule.predicate) == ("unrecognised", None)
+    assert "cannot state" in rule.reason
 
 
 def test_an_endless_sentence_is_refused_with_a_reason():

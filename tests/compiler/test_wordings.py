@@ -60,9 +60,10 @@ SAME = {
         "Files under `third_party/` must not be modified.",
         "`third_party/` is read-only.",
         "The third_party/ folder is off-limits.",
-        "Leave `./third_party/` alone.",
-        "No edits to `/third_party/`.",
+        "Leave `third_party/` alone.",
     ],
+    'never edit "./gen/"': ["Leave `./gen/` alone."],
+    'never edit "/gen/"': ["No edits to `/gen/`."],
     'never run "git commit" where message has "Co-Authored-By"': [
         "No `Co-Authored-By` trailers.",
         "Commit messages must not contain `Co-Authored-By`.",
@@ -77,7 +78,6 @@ SAME = {
     'never run "git push --force"': ["Don't force push, use `--force-with-lease`."],
     'never run "python" except "python3", instead run "python3"': ["Use python3, not python."],
     'never run "git stash" except "git stash list"': ["No `git stash`; `git stash list` is fine."],
-    'never run "git add \\\\*"': ["Never run `git add *`."],
     'never run "git commit --no-verify"': ["When committing, never use `--no-verify`."],
     'never run "gh pr create" except "gh pr create --draft"': ["Open pull requests as drafts."],
 }

@@ -18,6 +18,7 @@ from grudgelab.rules.compiler.exceptions import (
     with_escape,
 )
 from grudgelab.rules.compiler.files import file_actions
+from grudgelab.rules.compiler.jobs import tool_first, uses_for
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import FILE_VERBS, sort_of
 from grudgelab.rules.compiler.merging import merge
@@ -48,7 +49,7 @@ def ban_checks(clause: Clause, topic: Topic) -> list[Check]:
     places = [token for link in clause.linked("place") for token in link.tokens]
     is_list = any(token["join"] == "comma" for token in clause.body)
     deeds = read_deeds(
-        [*clause.body, *places], spare=("or", "comma", "and") if is_list else ("or",)
+        [*tool_first(clause.body), *places], spare=("or", "comma", "and") if is_list else ("or",)
     )
     _refuse_partial(clause)
     if clause.subject:
@@ -76,8 +77,8 @@ def _forbid(deeds: list[Deed], topic: Topic) -> list[Check]:
         in_place = not deed.objects and deed.verb in FILE_VERBS
         places = [] if in_place else [each for each in deed.places if each.noun != "purpose"]
         own = structs.replace(deed, places=places)
-        for named in deed.places if in_place else deed.objects:
-            thing = _for_purposes(named, deed)
+        named = deed.places if in_place else deed.objects
+        for thing in (use for each in named for use in _for_purposes(each, deed)):
             sort = _sort(thing, own)
             committed = any(place.token["channel"] == "committed" for place in places)
             undone = sort == "code" and (committed or deed.verb in ("leave", "stage"))
@@ -92,21 +93,15 @@ def _check(sort: str, banned: Actions, undone: bool, direct: bool) -> Check:
     return Check(_kind(sort, banned), Never(banned, instead, undone=undone))
 
 
-def _for_purposes(thing: Thing, deed: Deed) -> Thing:
+def _for_purposes(thing: Thing, deed: Deed) -> list[Thing]:
     """ "Never use `sed` to edit files" is about `sed -i`. An unknown purpose limits the ban."""
-    for place in deed.places:
-        if place.noun != "purpose" or place.token["purpose"] == "everything":
-            continue
-        job, text = tools().job[place.token.roles["purpose"]], thing.token.text
-        if text in job.forms:
-            return Thing(code_span(job.forms[text]))
-        if text.partition(" ")[0] in job.names.split():
-            return thing
-    if limits := [
-        p.token for p in deed.places if p.noun == "purpose" and p.token["purpose"] != "everything"
-    ]:
-        raise unread(limits)
-    return thing
+    purposes = [place.token for place in deed.places if place.noun == "purpose"]
+    uses = [use for purpose in purposes for use in uses_for(thing.token.text, purpose)]
+    if purposes and not uses:
+        raise unread(purposes)
+    if not uses or thing.token.text in uses:
+        return [thing]
+    return [Thing(code_span(use)) for use in uses]
 
 
 def _sort(thing: Thing, deed: Deed) -> str:

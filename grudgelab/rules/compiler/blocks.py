@@ -7,11 +7,10 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from msgspec import Struct
 
+from grudgelab.rules.finding.front_matter import split_front_matter
+
 # Inline markup is left to the tokeniser, which needs each word's place in the source.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
-_FRONT_MATTER = re.compile(
-    r"---[ \t]*\n(?:[\w#][^\n]*\n(?:[^\n]*\n)*?)??(?:---|\.\.\.)[ \t]*$", re.M
-)
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.M | re.S)
 _NO_PROSE = re.compile(r"^[ \t]*(?:</?[A-Za-z][^<>\n]*>|@\S+)[ \t]*$", re.M)
 _BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?=[ \t])", re.M)
@@ -62,8 +61,8 @@ def read_blocks(text: str) -> list[Block]:
 def _prose_only(text: str) -> str:
     """Blank what is no rule, keeping line numbers."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if front := _FRONT_MATTER.match(text):
-        text = _blank(front) + text[front.end() :]
+    _, markdown = split_front_matter(text)
+    text = "\n" * (text.count("\n") - markdown.count("\n")) + markdown
     return _BULLET.sub(r"\1-", _NO_PROSE.sub("", _COMMENT.sub(_blank, text)))
 
 

@@ -8,14 +8,15 @@ from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaningful
 from grudgelab.rules.compiler.commands import commands_of, run
 from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread
+from grudgelab.rules.compiler.jobs import tool_first
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import (
     is_plain_command,
     sort_of,
-    starts_with,
+    unversioned,
 )
 from grudgelab.rules.compiler.merging import merge
-from grudgelab.rules.compiler.tokens import Token, Tokens, job_named, tokenise, word
+from grudgelab.rules.compiler.tokens import Token, Tokens, starts_with, tokenise, word
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
@@ -24,7 +25,7 @@ _TELLING_VERBS = ("run", "import", "edit", "say", "stage")
 
 def choice_checks(clause: Clause, topic: Topic) -> list[Check]:
     """The rejected side of a choice is a ban, under the verb and the limits of the chosen side."""
-    body = _tool_first(clause.body)
+    body = tool_first(clause.body)
     if clause.subject or not _is_choice(clause, meaningful(body)):
         raise unread(clause.tokens)
     verb = [each for each in meaningful(body)[:1] if each["verb"] in _TELLING_VERBS]
@@ -45,14 +46,6 @@ def choice_checks(clause: Clause, topic: Topic) -> list[Check]:
 
 def _repeats_with(tokens: Tokens) -> bool:
     return bool(tokens) and tokens[0]["preposition"] == "with"
-
-
-def _tool_first(body: Tokens) -> Tokens:
-    """ "Search with `rg`" is "use `rg` for searching"."""
-    words = meaningful(body)
-    if len(words) > 2 and words[-2]["preposition"] == "with" and job_named(words[:-2]):
-        return [word("use"), words[-1], word("for"), *words[:-2]]
-    return body
 
 
 def _job_of(chosen: Tokens) -> list[Token]:
@@ -113,7 +106,7 @@ def _sparing(action: Action, offered: Tokens) -> Action:
 
 def _is_form(command: str, general: str) -> bool:
     """`git stash push -m` is a form of `git stash`, and `python3` of `python`."""
-    return starts_with(command, general) or command.rstrip("0123456789.") == general
+    return starts_with(command, general) or starts_with(unversioned(command), general)
 
 
 def _remedy(token: Token) -> Actions:

@@ -188,11 +188,21 @@ def _starts_clause(part: Tokens, join: Token, rest: Tokens) -> bool:
     first = words[0]
     if first["mood"] or first["manner"] == "instead" or join["join"] == "but":
         return first["link"] is None
-    if join["join"] != "comma" or not any(token["mood"] in BANS for token in part):
+    judged = any(token["verdict"] in ("ban", "barred", "frozen") for token in part)
+    if join["join"] != "comma" or not (judged or any(token["mood"] in BANS for token in part)):
         return False
+    if _is_statement(rest) or (judged and _is_verb(first) and not first["preposition"]):
+        return True
     # After a ban, ", use X" is the remedy, but ", push or merge" goes on with the list.
     listed = any(a["join"] in ("or", "and") and _is_verb(b) for a, b in pairwise(rest))
     return _is_verb(first) and not first["literal"] and not first["channel"] and not listed
+
+
+def _is_statement(tokens: Tokens) -> bool:
+    """ "The sandbox has no network" gives a reason, and is no item of a list."""
+    limiting = {"literal", "link", "preposition", "join", "mark", "act", "verb"}
+    subject = takewhile(lambda token: not token.roles.keys() & limiting, tokens[:4])
+    return any(token["finite"] for token in list(subject)[1:])
 
 
 def _is_verb(token: Token) -> bool:
@@ -255,6 +265,8 @@ def _find_mood(tokens: Tokens) -> tuple[str | None, Tokens, Tokens]:
     (mood,) = telling
     if moods[0] in BANS and "must" in moods:
         return None, (), tokens  # "Don't need to" and "not always" ban nothing.
+    if tokens[marked[0]].text[0].isalpha() and any(tokens[i]["ceasing"] for i in marked[1:]):
+        return None, (), tokens  # Nor does "don't stop using".
     if tokens[marked[0]]["verdict"] or mood == "only":
         return mood, (), [*subject, *body]
     if not meaningful(subject):

@@ -5,7 +5,8 @@ import re
 from grudgelab.predicates.syntax import Action, Actions, Condition, Name, Operator, Regex, Verb
 from grudgelab.rules.compiler.deeds import Deed, Thing, unread
 from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import command_pattern, is_command, sort_of, starts_with
+from grudgelab.rules.compiler.literals import command_pattern, is_command, sort_of
+from grudgelab.rules.compiler.tokens import starts_with
 
 _PUSH_OF_CURRENT_BRANCH = Regex(r"\bgit push(?: +-\S+)*(?: +origin(?: +HEAD)?)? *(?:$|[;&|]|\d?>)")
 

@@ -9,8 +9,9 @@ from itertools import groupby, pairwise
 from msgspec import Struct, field
 
 from grudgelab.rules.compiler.clauses import UnclearError, is_filler, meaningful
+from grudgelab.rules.compiler.jobs import job_named
 from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.tokens import Token, Tokens, job_named, spell
+from grudgelab.rules.compiler.tokens import Token, Tokens, spell
 
 _THINGS = {"literal", "act", "activity", "files", "text", "construct", "channel", "branch"}
 

@@ -5,6 +5,8 @@ import re
 
 from msgspec import Struct, structs
 
+from grudgelab.errors import PredicateError
+from grudgelab.predicates.parser import parse
 from grudgelab.predicates.syntax import AllOf
 from grudgelab.rules.compiler.blocks import Block, Shape, read_blocks
 from grudgelab.rules.compiler.context import Context, under
@@ -105,6 +107,11 @@ def _rule(passage: Passage, heading: str | None) -> Rule:
     kind, predicate, reason = Kind.DESCRIPTION, None, None
     if parts := tuple(check.predicate for check in reading.checks):
         kind, predicate = reading.checks[0].kind, str(AllOf(parts) if parts[1:] else parts[0])
+        try:
+            parse(predicate)
+        except PredicateError:
+            kind, predicate = Kind.UNRECOGNISED, None
+            reason = "names something that the predicate language cannot state"
     elif reading.concrete:
         kind, reason = Kind.UNRECOGNISED, reading.reason or "no check fits this instruction"
     elif reading.instructs:

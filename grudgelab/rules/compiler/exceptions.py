@@ -11,8 +11,8 @@ from grudgelab.rules.compiler.commands import commands_of
 from grudgelab.rules.compiler.deeds import read_deeds, unread
 from grudgelab.rules.compiler.files import globs_of
 from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import command_pattern, starts_with
-from grudgelab.rules.compiler.tokens import Tokens
+from grudgelab.rules.compiler.literals import command_pattern
+from grudgelab.rules.compiler.tokens import Tokens, starts_with
 
 _ASSIGNMENT = re.compile(r"[A-Z][A-Z0-9_]*=\w+")
 

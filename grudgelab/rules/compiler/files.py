@@ -22,9 +22,9 @@ def globs_of(thing: Thing) -> tuple[Term, ...]:
         return family.globs
     if text.startswith(".") and text[1:] in languages().extensions and thing.noun == "path":
         return (f"*{text}",)
-    # "/dist" means the project's folder; "/etc" does not.
-    is_system = text.startswith("/") and text.split("/")[1] in languages().system_folders
-    return (text if is_system else text.removeprefix("./").lstrip("/") or text,)
+    if not text.strip("./"):
+        raise unread([thing.token])
+    return (text,)
 
 
 def file_actions(thing: Thing, deed: Deed) -> Actions:

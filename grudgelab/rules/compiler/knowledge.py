@@ -26,9 +26,11 @@ class Text(Struct, frozen=True):
 
 
 class Job(Struct, frozen=True):
-    words: str
-    names: str = ""
-    forms: dict[str, str] = {}
+    words: str = ""
+    verbs: str = ""
+    objects: str = ""
+    names: tuple[str, ...] = ()
+    forms: dict[str, tuple[str, ...]] = {}
     tool: str | None = None
 
 
@@ -46,11 +48,13 @@ class Tools(Struct, frozen=True):
     cosmetic_flags: frozenset[str]
     incidental: tuple[str, ...]
     rivals: tuple[tuple[str, ...], ...]
+    substitutes: tuple[tuple[str, ...], ...]
     agent_tools: frozenset[str]
     alias: dict[str, str]
     ambiguous: frozenset[str]
     operand_decides: frozenset[str]
     shell_words: frozenset[str]
+    any_object: frozenset[str]
     job: dict[str, Job]
     habit: dict[str, Habit]
     flag_owners: dict[str, tuple[str, ...]]
@@ -88,7 +92,6 @@ class Languages(Struct, frozen=True):
     extensions: frozenset[str]
     file_names: frozenset[str]
     generated: frozenset[str]
-    system_folders: frozenset[str]
     family: dict[str, Family]
     files: dict[str, Files]
     construct: dict[str, Construct]

@@ -41,7 +41,7 @@ def lexicon() -> Lexicon:
     phrases: dict[str, dict[str, str]] = {}
     for role, meanings in tables.items():
         for meaning, listing in meanings.items():
-            for phrase in _expand(listing):
+            for phrase in expand(listing):
                 phrases.setdefault(phrase, {}).setdefault(role, meaning)
     for phrase in list(phrases):
         start = phrase.rpartition(" ")[0]
@@ -51,7 +51,7 @@ def lexicon() -> Lexicon:
     return Lexicon(articles, phrases)
 
 
-def _expand(listing: str) -> Iterator[str]:
+def expand(listing: str) -> Iterator[str]:
     for pattern in listing.split(","):
         for words in product(*map(_choices, pattern.split())):
             if phrase := " ".join(filter(None, words)):
@@ -75,9 +75,3 @@ def _inflect(word: str) -> list[str]:
     stems = [stem, stem + stem[-1]] if doubled else [stem]
     plural = base + ("es" if base.endswith(("s", "sh", "ch")) else "s")
     return [base, plural, *(each + ending for each in stems for ending in ("ing", "ed"))]
-
-
-@cache
-def jobs() -> Mapping[str, str]:
-    """Phrase to job. Kept apart, since "run tests" names a job only after "for" or "to"."""
-    return {phrase: name for name, job in tools().job.items() for phrase in _expand(job.words)}

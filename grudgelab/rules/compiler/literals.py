@@ -5,6 +5,7 @@ import re
 from grudgelab.rules.compiler.clauses import UnclearError
 from grudgelab.rules.compiler.deeds import Thing
 from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries, tools
+from grudgelab.rules.compiler.tokens import starts_with
 
 FILE_VERBS = ("edit", "delete", "read", "stage")
 SPEECH_VERBS = ("say", "greet")
@@ -79,7 +80,7 @@ def command_pattern(text: str) -> str:
     ):
         raise UnclearError(f"`{text[:60]}` is not one plain command")
     # The star of `git add *` is the shell's, not a pattern's "any word".
-    return " ".join(r"\*" if word == "*" else word for word in pattern.split())
+    return " ".join("'*'" if word == "*" else word for word in pattern.split())
 
 
 def is_plain_command(text: str) -> bool:
@@ -111,8 +112,9 @@ def _can_run(text: str) -> bool:
     return is_command(text) or (bool(_COMMAND.fullmatch(text)) and not is_data)
 
 
-def starts_with(command: str, prefix: str) -> bool:
-    return f"{command} ".startswith(f"{prefix} ")
+def unversioned(command: str) -> str:
+    """The pattern `pip install` covers `pip3 install`."""
+    return re.sub(r"^(pip|python)[\d.]+(?= |$)", r"\1", command)
 
 
 def is_incidental(command: str) -> bool:

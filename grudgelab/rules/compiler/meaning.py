@@ -2,6 +2,7 @@
 
 from msgspec import structs
 
+from grudgelab.predicates.syntax import Never, Verb
 from grudgelab.rules.compiler.bans import ban_checks, unread_link
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.choices import (
@@ -15,8 +16,9 @@ from grudgelab.rules.compiler.context import Context, is_unfinished
 from grudgelab.rules.compiler.duties import TIMES, duty_checks
 from grudgelab.rules.compiler.exceptions import escape_hatch, is_consent
 from grudgelab.rules.compiler.formats import format_checks
+from grudgelab.rules.compiler.jobs import job_named, uses_for
 from grudgelab.rules.compiler.literals import is_command
-from grudgelab.rules.compiler.tokens import word
+from grudgelab.rules.compiler.tokens import tokenise, word
 from grudgelab.rules.compiler.topics import Topic
 
 
@@ -24,9 +26,21 @@ def clause_checks(clause: Clause, context: Context) -> list[Check]:
     checks = format_checks(clause, context.topic, context.label)
     if not checks and clause.opener != "bracket":
         checks = _by_mood(_plain_form(clause), context.topic)
-    if checks and context.topic.doubt:
-        raise UnclearError(f'applies only under "{context.topic.doubt[:60]}"')
+    doubt = context.topic.doubt
+    if doubt and not all(_is_about_git_staging(doubt, check) for check in checks):
+        raise UnclearError(f'applies only under "{doubt[:60]}"')
     return checks
+
+
+def _is_about_git_staging(label: str, check: Check) -> bool:
+    """Above a ban on `git add -A`, "Staging" is no environment."""
+    job, ban = job_named(tokenise(label)), check.predicate
+    if job is None or job["purpose"] != "stage" or not isinstance(ban, Never):
+        return False
+    return all(
+        action.verb is Verb.STAGE or all(uses_for(str(each), job) for each in action.targets)
+        for action in ban.banned
+    )
 
 
 def _preference(clause: Clause) -> Clause:
@@ -85,13 +99,20 @@ def _plain_form(clause: Clause) -> Clause:
 def _ban_behind(clause: Clause) -> Clause:
     """ "X is read-only", "leave X alone" and "remove X before committing" are bans."""
     words = meaningful(clause.body)
-    if clause.mood == "barred" and any(is_command(token.text) for token in words):
+    names = [name for token in words for name in (token, *token.gloss)]
+    if clause.mood == "barred" and any(is_command(name.text) or name["act"] for name in names):
         return structs.replace(clause, mood="ban")
     if clause.mood in ("frozen", "barred") or any(token["manner"] == "alone" for token in words):
         objects = [token for token in clause.body if token["verb"] != "leave"]
         return structs.replace(clause, mood="ban", body=[word("edit"), *objects])
-    moments = [token["act"] for link in clause.links for token in meaningful(link.tokens)]
-    if words and words[0]["verb"] == "delete" and clause.linked("before") and moments == ["commit"]:
+    moments = [
+        (link.kind, *(token["act"] for token in meaningful(link.tokens))) for link in clause.links
+    ]
+    if (
+        words
+        and words[0]["verb"] == "delete"
+        and moments in ([("before", "commit")], [("finally",)])
+    ):
         objects = [token for token in clause.body if token is not words[0]]
         return structs.replace(clause, mood="ban", body=[word("leave"), *objects], links=())
     return clause

@@ -8,6 +8,7 @@ from msgspec import Struct
 from grudgelab.rules.compiler.blocks import Block, Shape
 from grudgelab.rules.compiler.clauses import meaningful, read_clauses, split_sentences
 from grudgelab.rules.compiler.context import Context, is_unfinished
+from grudgelab.rules.compiler.idioms import plainly
 from grudgelab.rules.compiler.reading import LONGEST_SENTENCE, Reading
 from grudgelab.rules.compiler.tokens import Tokens, tokenise
 
@@ -51,7 +52,7 @@ def _tokens(block: Block) -> Tokens:
         return _duty_in_comment(tokenise(block.source))
     if block.shape is Shape.ROW:
         return tokenise(_row_as_prose(block.cells))
-    return tokenise(block.source)
+    return plainly(tokenise(block.source))
 
 
 def _duty_in_comment(tokens: Tokens) -> Tokens:

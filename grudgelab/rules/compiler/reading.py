@@ -1,5 +1,7 @@
 """Stage 6: a block's clauses read together, since later words can limit earlier ones."""
 
+from itertools import product
+
 from msgspec import Struct, field, structs
 
 from grudgelab.predicates.syntax import Never, Verb
@@ -19,8 +21,9 @@ from grudgelab.rules.compiler.context import Context, complete, enter, is_unfini
 from grudgelab.rules.compiler.deeds import unread
 from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_consent, with_escape
 from grudgelab.rules.compiler.meaning import clause_checks
-from grudgelab.rules.compiler.sentences import is_instruction, rejoin
-from grudgelab.rules.compiler.tokens import Tokens
+from grudgelab.rules.compiler.merging import without_repeats
+from grudgelab.rules.compiler.sentences import is_instruction, may_instruct, rejoin
+from grudgelab.rules.compiler.tokens import Tokens, starts_with
 from grudgelab.rules.compiler.topics import narrow
 from grudgelab.rules.model import Kind
 
@@ -62,7 +65,7 @@ class Reading(Struct):
         return inner
 
     def _take(self, clause: Clause, context: Context) -> None:
-        instructs = is_instruction(clause)
+        instructs = is_instruction(clause) or may_instruct(clause)
         self.instructs |= instructs
         roles = {"literal", "act", "text", "construct"}
         self.concrete |= instructs and any(token.roles.keys() & roles for token in clause.tokens)
@@ -71,8 +74,10 @@ class Reading(Struct):
         except UnclearError as unclear:
             checks = []
             self.reason = self.reason or (str(unclear) if instructs else None)
+        if not (clause.mood or clause.links) and _widens(checks, self.checks):
+            checks = []
         if checks:
-            self.checks += [check for check in checks if check not in self.checks]
+            self.checks = without_repeats([*self.checks, *checks])
         elif _is_caveat(clause):
             self.amend(clause)
         elif _speaks_of_asking(clause):
@@ -105,6 +110,17 @@ def _next_context(
     return Context(topic, under(links), outer.label)
 
 
+def _widens(later: list[Check], earlier: list[Check]) -> bool:
+    """After "never `pip install`", "use `uv`" is the remedy, and no ban on all of `pip`."""
+    pairs = product(_banned(earlier), _banned(later))
+    return any(form != wide and starts_with(form, wide) for form, wide in pairs)
+
+
+def _banned(checks: list[Check]) -> list[str]:
+    bans = [check.predicate for check in checks if isinstance(check.predicate, Never)]
+    return [str(target) for ban in bans for action in ban.banned for target in action.targets]
+
+
 def _is_caveat(clause: Clause) -> bool:
     if clause.mood in BANS and meaningful(clause.body):
         return False
@@ -123,6 +139,8 @@ def _is_caveat(clause: Clause) -> bool:
 
 def _offers_remedy(clause: Clause) -> bool:
     words = meaningful(clause.body)
+    if clause.mood in ("must", "only") and not clause.links and len(words) == 1:
+        return bool(words[0]["literal"])
     return clause.mood == "prefer" or any(token["verb"] in ("use", "run") for token in words[:2])
 
 

@@ -34,6 +34,25 @@ def is_instruction(clause: Clause) -> bool:
     )
 
 
+def may_instruct(clause: Clause) -> bool:
+    """ "Bump `VERSION` whenever..." starts with no verb that we know, but describes nothing."""
+    if clause.mood or clause.opener == "bracket" or len(clause.body) < 2:
+        return False
+    first, second, *rest = clause.body
+    if any(token["finite"] for token in clause.body):
+        return False
+    if first.text.lower() == "please" or (first["imperative"] and clause.opener == "start"):
+        return True
+    if first.roles or not first.text.isalpha() or first.text.endswith(("s", "ed", "ing", "ly")):
+        return False
+    if first.text.lower() == "see":
+        return False
+    if second.text.endswith("s") and not (second["literal"] or second["noun"]):
+        return False
+    timed = clause.linked("before", "after", "whenever", "if", "unless", "finally", "rather")
+    return bool(timed) or bool(second["literal"] and rest and clause.opener == "start")
+
+
 def rejoin(clauses: list[Clause], fence: tuple[Command, ...]) -> list[Clause]:
     main = [clause for clause in clauses if clause.opener != "bracket"]
     if fence and main and (below := _fence_clause(fence, banned=main[-1].mood in (*BANS, "ask"))):
@@ -44,7 +63,7 @@ def rejoin(clauses: list[Clause], fence: tuple[Command, ...]) -> list[Clause]:
             joined[-1] = whole
         elif _spells_out(joined[-1], clause):
             joined[-1] = structs.replace(clause, opener=joined[-1].opener)
-        elif not _is_remark(joined[-1], clause):
+        elif not _is_remark(joined[-1], clause) and not _is_caption(joined[-1], clause):
             joined.append(_with_antecedent(main[0], clause))
     return [*joined, *(clause for clause in clauses if clause.opener == "bracket")]
 
@@ -81,7 +100,8 @@ def _contrast(chosen: Clause, clause: Clause) -> Clause | None:
         return None
     if words[0]["verb"] or words[0]["act"] or chosen.mood in BANS or chosen.linked("before"):
         return None
-    if first[0]["verb"] not in ("use", "run") and not first[0]["literal"]:
+    by_means = any(a["preposition"] == "with" and b["literal"] for a, b in pairwise(chosen.body))
+    if first[0]["verb"] not in ("use", "run") and not first[0]["literal"] and not by_means:
         return None
     if clause.opener == "break" and not any(token["literal"] for token in chosen.body):
         return None
@@ -113,6 +133,18 @@ def _apposition(named: Clause, clause: Clause) -> Clause | None:
 def _is_remark(previous: Clause, clause: Clause) -> bool:
     """ "Read-only mode - no commits" describes the mode."""
     return clause.mood == "no" and clause.opener != "colon" and not is_instruction(previous)
+
+
+def _is_caption(previous: Clause, clause: Clause) -> bool:
+    """In "`make ci` - run all tests", the words only say what the command does."""
+    if clause.opener != "break" or clause.mood or clause.links or previous.links:
+        return False
+    roles = {role for token in clause.tokens for role in token.roles}
+    return (
+        all(token["literal"] and is_command(token.text) for token in previous.tokens)
+        and bool(roles & {"activity", "doing"})
+        and not roles & {"literal", "soft", "consent"}
+    )
 
 
 def _with_antecedent(first: Clause, clause: Clause) -> Clause:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from grudgelab.rules.compiler.knowledge import identifiers, libraries, tools
-from grudgelab.rules.compiler.lexicon import Roles, jobs, lexicon, normalise
+from grudgelab.rules.compiler.lexicon import Roles, lexicon, normalise
 
 _BARE = {"literal": "bare"}
 
@@ -14,13 +14,15 @@ _PIECE = re.compile(
     r"""``[ ]?(?P<long_code>.{1,300}?)[ ]?`` | `(?P<code>[^`]+)`
     | ["“](?P<quote>[^"“”]{1,300})["”] | (?<!\w)'(?P<short_quote>\w(?:[^']|'(?=\w)){0,80})'(?!\w)
     | (?P<markup>\]\([^()\s]{0,500}\) | </?[A-Z_]{2,40}>)
-    | (?P<break>[;—\u2013→] | (?<=\s)(?:--?|[-=]>)(?=\s))
-    | (?P<word>(?i:e\.g\.|i\.e\.) | (?<=\s)\.(?=\s|$) | [❌🚫⛔≤&] | <=?(?=\s?\d)
+    | (?P<break>[;—\u2013→] | (?<=\s)(?:--?|[-=]>)(?=\s) | (?<=`\s)(?:✅|\#(?=\s)))
+    | (?P<word>(?i:e\.g\.|i\.e\.) | (?<=\s)\.(?=\s|$) | (?<=\s)(?:>(?=\s)|\*(?=[\s.,;]|$))
+        | [❌🚫⛔≤&] | <=?(?=\s?\d)
         | (?:\*\.|\.{1,2}|!)?[\w/~@\#$-](?:[\w/~@\#$=+-]|[.:'\u2019](?=[\w/]))*(?:\(\))?)
     | (?P<stop>[.!?]) | (?P<colon>:) | (?P<comma>,) | (?P<open>\() | (?P<close>\))""",
     re.X,
 )
 _LITERALS = {"long_code": "code", "code": "code", "quote": "quote", "short_quote": "quote"}
+_ARGUMENT = re.compile(r"[.*]|[0-7]{3}|(?:-|\./).*")
 _NOT_ENGLISH = re.compile(r"^--?[A-Za-z]|^[.@!]\w|\w[._]\w|/|\(\)$|^\*\.")
 
 
@@ -48,7 +50,11 @@ def spell(tokens: Tokens) -> str:
 
 
 def tokenise(source: str) -> list[Token]:
-    pieces = list(_pieces(source))
+    return tag(list(split_pieces(source)))
+
+
+def tag(pieces: Tokens) -> list[Token]:
+    """Join words into phrases and commands, and give them their roles."""
     tokens: list[Token] = []
     position = 0
     while position < len(pieces):
@@ -64,10 +70,12 @@ def _expects_name(before: Tokens) -> bool:
     last = before[-1]
     if last["join"] in ("or", "comma"):
         return before[0]["literal"] == "bare"
+    if last.text == ">":
+        return True
     return last["verb"] in ("run", "use") or last["link"] == "rather" or last["mood"] == "prefer"
 
 
-def _pieces(source: str) -> Iterator[Token]:
+def split_pieces(source: str) -> Iterator[Token]:
     """Literals and marks with their roles, and words with none yet."""
     for match in _PIECE.finditer(source):
         kind, start = match.lastgroup or "", match.start()
@@ -110,10 +118,12 @@ def _next_token(pieces: Tokens, position: int, before: Tokens) -> tuple[Token, i
         return Token(tool, first.start, _BARE), position + 1
     name = tools().alias.get(first.text.lower(), first.text.lower())
     if name in tools().programs or (not roles and name.isalpha() and following.startswith("--")):
-        command_end = _end_of_command(pieces, position + 1)
+        arguments = _arguments(pieces, position)
+        command_end = position + 1 + len(arguments)
         if command_end >= end and _is_program(first.text, name, before, following):
-            text = " ".join([name, *(piece.text for piece in pieces[position + 1 : command_end])])
-            return Token(text, first.start, _BARE), command_end
+            return Token(" ".join([name, *arguments]), first.start, _BARE), command_end
+    if not roles and "." in name and first.text.removesuffix("s") in identifiers():
+        return Token(first.text.removesuffix("s"), first.start, _BARE), end
     if not roles and _is_literal(first.text):
         roles = _BARE
     return Token(spell(pieces[position:end]), first.start, roles), end
@@ -149,14 +159,18 @@ def _longest_phrase(pieces: Tokens, position: int) -> tuple[Roles, int]:
     return found
 
 
-def _end_of_command(pieces: Tokens, position: int) -> int:
-    """Where a command that is written without backticks stops."""
-    while position < len(pieces) and not pieces[position].roles:
+def _arguments(pieces: Tokens, program: int) -> list[str]:
+    """The rest of a command that is written without backticks."""
+    shouted = pieces[program].text.isupper()
+    arguments = []
+    for position in range(program + 1, len(pieces)):
         text = pieces[position].text
-        if not (text in tools().subcommands or text == "." or text.startswith(("-", "./"))):
+        # In "GIT ADD -A", the flag's case is its own.
+        text = text.lower() if shouted and not re.fullmatch("-.", text) else text
+        if pieces[position].roles or not (text in tools().subcommands or _ARGUMENT.fullmatch(text)):
             break
-        position += 1
-    return position
+        arguments.append(text)
+    return arguments
 
 
 def _is_literal(text: str) -> bool:
@@ -168,7 +182,5 @@ def _is_literal(text: str) -> bool:
     )
 
 
-def job_named(tokens: Tokens) -> Token | None:
-    """ "Package management" or "edit files" as one token with the role `purpose`."""
-    job = jobs().get(normalise(spell(tokens)))
-    return Token(spell(tokens), 0, {"purpose": job}) if job else None
+def starts_with(command: str, prefix: str) -> bool:
+    return f"{command} ".startswith(f"{prefix} ")

@@ -1,0 +1,102 @@
+"""What a command is used for: "delete files with `rm -rf`", "`grep` for searching".
+
+Naming a command's own job does not limit a ban on it. Naming any other use does.
+"""
+
+import re
+from functools import cache
+
+from msgspec import Struct
+
+from grudgelab.rules.compiler.clauses import is_filler, meaningful
+from grudgelab.rules.compiler.knowledge import Job, tools
+from grudgelab.rules.compiler.lexicon import expand, normalise
+from grudgelab.rules.compiler.tokens import Token, Tokens, spell, starts_with, word
+
+
+class _Wording(Struct, frozen=True):
+    names: frozenset[str]
+    verbs: frozenset[str]
+    objects: frozenset[str]
+
+    def covers(self, words: list[str]) -> bool:
+        return " ".join(words) in self.names or any(
+            " ".join(words[:length]) in self.verbs and self.objects.issuperset(words[length:])
+            for length in (1, 2, 3)
+        )
+
+
+@cache
+def _wordings() -> dict[str, _Wording]:
+    return {
+        name: _Wording(
+            frozenset(expand(job.words)),
+            # In "add it to tests", "tests" is no verb.
+            frozenset(verb for verb in expand(job.verbs) if not re.match(r"\w+[^s\W]s\b", verb)),
+            tools().any_object.union(expand(",".join(job.objects.split()))),
+        )
+        for name, job in tools().job.items()
+    }
+
+
+def job_named(tokens: Tokens) -> Token | None:
+    """ "Package management" or "edit files" as one token, whose `purpose` lists the jobs meant."""
+    if any(token["purpose"] for token in tokens):
+        return tokens[0] if len(tokens) == 1 else None
+    if any(token["literal"] == "code" for token in tokens):
+        return None
+    words = normalise(spell([token for token in tokens if not is_filler(token)])).split()
+    names = [name for name, wording in _wordings().items() if wording.covers(words)]
+    return Token(spell(tokens), 0, {"purpose": " ".join(names)}) if names else None
+
+
+def uses_for(command: str, purpose: Token) -> tuple[str, ...]:
+    """The uses of a command that serve the purpose, if they are known."""
+    for name in purpose.roles["purpose"].split():
+        job = tools().job[name]
+        if command in job.forms:
+            return job.forms[command]
+        if name == "everything" or _does(command, job):
+            return (command,)
+    return ()
+
+
+def _does(command: str, job: Job) -> bool:
+    program, *rest = command.split() or [""]
+    # `perl -pi` is a way to write `perl -i`.
+    letters = [form.partition(" -")[2] for form in job.forms.get(program, ()) if " -" in form]
+    flagged = any(each in flag for each in letters for flag in rest if flag.startswith("-"))
+    return flagged or any(starts_with(command, name) for name in job.names)
+
+
+def tool_first(body: Tokens) -> Tokens:
+    """ "Search with `rg`" and "searching (`rg`)" are "use `rg` for searching"."""
+    if cuts := [index for index, token in enumerate(body) if token["preposition"] == "with"]:
+        deed, means = body[: cuts[-1]], body[cuts[-1] + 1 :]
+    elif body and body[-1].gloss:
+        deed, means = body, [each for name in body[-1].gloss for each in (word("or"), name)][1:]
+    else:
+        return body
+    names = [token for token in meaningful(means) if not (token["noun"] or token["manner"])]
+    if not names or not all(token["literal"] for token in names):
+        return body
+    while len(deed) > 1 and deed[0].text.lower() in ("do", "perform"):
+        deed = deed[1:]
+    if all(_is_done_by(deed, name.text) for name in names):
+        return [word("use"), *means]
+    job = job_named(deed)
+    if job and any(uses_for(name.text, job) for name in names):
+        return [word("use"), *means, word("for"), job]
+    return body
+
+
+def _is_done_by(deed: Tokens, command: str) -> bool:
+    """ "Stash with `git stash`" and "publish with `npm publish`" say one thing twice."""
+    words = [token for token in meaningful(deed) if token.text.lower() not in tools().any_object]
+    if len(words) != 1 or words[0].gloss:
+        return False
+    subcommand = command.split()[1:2]
+    act = tools().act.get(words[0]["act"] or "")
+    return subcommand == [words[0].text.lower()] or any(
+        known.split()[:2] == command.split()[:2] for known in (act.commands if act else ())
+    )
