@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import starmap
 
 from msgspec import Struct
 
@@ -10,7 +11,7 @@ from grudgelab.events.model import Event, Outcome, Reply, ToolCall
 from grudgelab.events.paths import resolve
 from grudgelab.events.redaction import scrub
 from grudgelab.predicates.evaluator import Check, Evaluator
-from grudgelab.predicates.findings import Findings, Status
+from grudgelab.predicates.findings import KEPT, Findings, Status
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.claude_code.reader import SessionReader
 from grudgelab.transcripts.copies import Lineage
@@ -89,9 +90,8 @@ def scan_session(
 
 
 def _files_touched(events: Sequence[Event]) -> Iterator[str]:
-    for event in events:
-        if isinstance(event, ToolCall) and (event.reads or event.changes):
-            yield resolve(event.reads or event.changes[0].path, event.at.cwd)
+    calls = [e for e in events if isinstance(e, ToolCall) and (e.reads or e.changes)]
+    return starmap(resolve, {(c.reads or c.changes[0].path, c.at.cwd) for c in calls})
 
 
 def _index(scan: Scan, events: Sequence[Event]) -> None:
@@ -110,7 +110,7 @@ def _packed(findings: Findings, positions: dict[str, int], session: SessionFiles
     packed = Opportunities()
     for event_id, status in findings.statuses.items():
         position = positions[event_id]
-        if status is Status.KEPT:
+        if status is KEPT:
             packed.kept.append(position)
         elif status is Status.UNCLEAR:
             packed.unclear.append(position)

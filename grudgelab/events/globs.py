@@ -24,7 +24,7 @@ class Globs:
         self._others = [form for form, found in suffixes.items() if not found and form != "**"]
         self._literals = {max(_WILDCARDS.split(form), key=len) for form in self._others}
 
-    def match(self, path: str, root: str, *, names_anywhere: bool = False) -> bool:
+    def match(self, path: str, root: str, names_anywhere: bool = False) -> bool:
         """Outside the root only absolute patterns match, and bare names if `names_anywhere`."""
         if path.endswith(self._suffixes) and (names_anywhere or relative(path, root) is not None):
             return True

@@ -6,9 +6,11 @@ from functools import cache
 
 MASK = "[redacted]"
 
+_KEY_KINDS = ("[_-]", "api", "access", "private", "secret", "auth", "signing", "master", "account")
+# Every alternative starts with a plain character, which lets `re` skip ahead to it.
 _SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?"
-    r"|(?:api|access|private|secret|auth|signing|encryption|master|account|license)[_-]?key|_key)"
+    r"(?:pass(?:word|wd|phrase|(?<=[_-]pass))|pwd(?<=[_-]pwd)|secret|token|credentials?"
+    rf"|key(?:{'|'.join(f'(?<={kind}key)' for kind in _KEY_KINDS)}))"
     r"(?:[_-](?:id|base|value|prod|live|dev|test|\d+))?"
 )
 _VALUE = (
@@ -44,21 +46,23 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     ),
     (("redis-cli",), rf"redis-cli\b[^\n|;&]{{0,200}}?\s-a {_VALUE}"),
     (_NAME_HINTS, rf"(?i){_SECRET_NAME}\\?[\"']?[ \t]*(?::=|=>|[:=])[ \t]*\\?{_VALUE}"),
-    (_NAME_HINTS, rf"(?i)(?:--[a-z-]{{0,30}}{_SECRET_NAME}|_authtoken|_access_key) +{_VALUE}"),
+    (_NAME_HINTS, rf"(?i)(?:--[a-z-]{{0,30}}{_SECRET_NAME}|_a(?:uthtoken|ccess_key)) +{_VALUE}"),
 )
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
+    return re.compile(pattern.removeprefix("(?i)"))
 
 
 def _candidates(text: str) -> Iterator[tuple[int, int]]:
-    lowered = text.lower()
+    lowered = text.replace("\u0130", "I").lower()  # The one letter whose lower case is longer.
     for hints, pattern in _PATTERNS:
         for hint in hints:
             if hint in lowered:
-                for found in _compiled(pattern).finditer(text):
+                # Searching lower-case text is several times faster than ignoring case.
+                subject = lowered if pattern.startswith("(?i)") else text
+                for found in _compiled(pattern).finditer(subject):
                     yield found.span(found.lastindex or 0)
                 break
 

@@ -16,6 +16,7 @@ _TEMPORARY = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders)(?:/|$)")
 _PATH_AS_PROGRAM = re.compile(
     r"""[;&|(\n]\s*+(?:(?:\w++=\S*+|time|timeout \w++) ++)*+[^\s/;&|(]*+/"""
 )
+_READ, _EDIT = Verb.READ, Verb.EDIT
 _TASKS = VOCABULARY.tasks
 
 
@@ -43,20 +44,18 @@ class Act(Struct, gc=False):
 def file_tool_acts(call: ToolCall) -> Iterator[Act]:
     outcome = call.result.outcome
     if call.reads:
-        yield Act(Verb.READ, call, outcome, resolve(call.reads, call.at.cwd))
+        yield Act(_READ, call, outcome, resolve(call.reads, call.at.cwd))
     for change in call.changes:
         old = change.old
         if (added := call.result.added_lines) is not None:
             old = "\n".join(line for line in change.new.split("\n") if line.strip() not in added)
         path = resolve(change.path, call.at.cwd)
-        yield Act(
-            Verb.EDIT, call, outcome, path, None, True, change.new, old or "", change.old is None
-        )
+        yield Act(_EDIT, call, outcome, path, None, True, change.new, old or "", change.old is None)
 
 
-def shell_file_acts(call: ToolCall, command: Command) -> Sequence[Act]:
+def shell_file_acts(call: ToolCall, command: Command, *, reading: bool) -> Sequence[Act]:
     acts, outcome = [], call.result.outcome
-    for effect in file_effects(command):
+    for effect in file_effects(command, reading=reading):
         path = resolve(effect.path, call.at.cwd)
         act = Act(Verb(effect.verb), call, outcome, path, command, True, effect.text)
         act.overwrites = ">>" not in act.line

@@ -14,6 +14,7 @@ from grudgelab.predicates.regions import code_of, comments_of
 from grudgelab.predicates.syntax import Condition, Operator, Verb
 from grudgelab.predicates.text_patterns import TextPattern
 
+_COUNTABLE = (Operator.HAS, Operator.CONTAINS, Operator.LONGER_THAN)
 _ADDED_TEXT = frozenset({"text", "code", "comments"})
 
 
@@ -32,6 +33,7 @@ class Near(Enum):
     """The transcript cannot tell."""
 
 
+SITUATION = Near.SITUATION  # Looking up an enum member is slow, and this one is on the hot path.
 Match = Hit | Near | None
 """None means that the act has nothing to do with the action."""
 
@@ -46,12 +48,14 @@ class ConditionTest:
 
     def refine(self, act: Act, hit: Hit, root: str) -> Match:
         """The hit, narrowed to the offending text if possible, provided the condition holds."""
+        if act.new is not None and self._field in _ADDED_TEXT:
+            return self._test_added(act, act.new, hit)
         if act.verb is Verb.CALL and isinstance(act.event, ToolCall):
             if self._field not in act.event.args:
-                return Near.SITUATION
+                return SITUATION
             return self._test(act.event.args[self._field], hit)
         if act.verb is not Verb.SAY and self._field in _ADDED_TEXT:
-            return self._test_added(act, hit)
+            return None  # The shell line does not show what it writes.
         value = self._read(act, root)
         return Near.MAYBE if value is None else self._test(value, hit)
 
@@ -72,17 +76,17 @@ class ConditionTest:
 
     def _test(self, value: Any, hit: Hit) -> Match:
         if self._operator is Operator.EQUALS:
-            return hit if _same_json(value, self._value) else Near.SITUATION
+            return hit if _same_json(value, self._value) else SITUATION
         if not isinstance(value, str):
-            return Near.SITUATION
+            return SITUATION
         if self._operator in (Operator.UNDER, Operator.NOT_UNDER):
             inside = relative(resolve(value), resolve(self._value)) is not None
-            return hit if inside == (self._operator is Operator.UNDER) else Near.SITUATION
+            return hit if inside == (self._operator is Operator.UNDER) else SITUATION
         span = next(iter(self._spans(value)), None)
         if span is None and UNKNOWN in value:
             return Near.MAYBE
         if (span is None) != (self._operator is Operator.LACKS):
-            return Near.SITUATION
+            return SITUATION
         proof = value[span[0] : span[1]] if span else value.partition("\n")[0]
         start = hit.text.find(proof) if proof else -1
         return hit if start < 0 else Hit(hit.text, start, start + len(proof))
@@ -95,17 +99,14 @@ class ConditionTest:
             return [_span_of(self._value, text)] if self._value in text else []
         return self._pattern.spans(text)
 
-    def _test_added(self, act: Act, hit: Hit) -> Match:
+    def _test_added(self, act: Act, text: str, hit: Hit) -> Match:
         """An edit is blamed for what it adds, not for what it carries over or rewords."""
-        if act.new is None:
-            return None
-        if self._operator not in (Operator.HAS, Operator.CONTAINS, Operator.LONGER_THAN):
-            return self._test(self._region(act.new, act.subject), hit)
-        spans = self.occurrences(act.new, act.subject)
+        if self._operator not in _COUNTABLE:
+            return self._test(self._region(text, act.subject), hit)
+        spans = self.occurrences(text, act.subject)
         if not spans or len(spans) <= len(self.occurrences(act.old, act.subject)):
-            return Near.SITUATION
-        text, old = act.new, act.old
-        added = (span for span in spans if _line_at(text, span[0]) not in old)
+            return SITUATION
+        added = (span for span in spans if _line_at(text, span[0]) not in act.old)
         return Hit(text, *next(added, spans[-1]))
 
     def occurrences(self, text: str, path: str) -> list[tuple[int, int]]:

@@ -15,19 +15,17 @@ from grudgelab.events.model import (
     Reply,
     ToolCall,
 )
-from grudgelab.events.shell import read_shell
+from grudgelab.events.shell import ShellLine, read_shell
 from grudgelab.predicates.acts import Act, file_tool_acts, may_be_task, shell_file_acts
-from grudgelab.predicates.conditions import Near
+from grudgelab.predicates.conditions import SITUATION
 from grudgelab.predicates.findings import Findings, Status
-from grudgelab.predicates.matchers import ANY_TASK, channel
+from grudgelab.predicates.matchers import ANY_TASK, FILE_CHANNELS, READING_CHANNELS, channel
 from grudgelab.predicates.routing import Channels, Route, routes_for
 from grudgelab.predicates.scope import Reach, Scope
 from grudgelab.predicates.syntax import Verb
 
 _CHANNELS = {verb: channel(verb) for verb in Verb}
-_SITUATION = Near.SITUATION
-_SAY, _CALL = channel(Verb.SAY), channel(Verb.CALL)
-_FILE_CHANNELS = frozenset(map(channel, (Verb.EDIT, Verb.DELETE, Verb.READ, Verb.STAGE)))
+_SAY, _RUN = Verb.SAY, Verb.RUN
 
 
 class Check(Struct, frozen=True, array_like=True):
@@ -42,6 +40,8 @@ class Evaluator:
     def __init__(self, checks: Sequence[Check]) -> None:
         self._routes = routes_for(tuple(check.predicate for check in checks))
         self._channels = self._routes.channels
+        self._say_routes = self._channels.get(_CHANNELS[Verb.SAY])
+        self._call_routes = self._channels.get(_CHANNELS[Verb.CALL])
         self._findings = [Findings() for _ in checks]
         scopes = [Scope(check.scope) if check.scope else None for check in checks]
         self._monitors = [
@@ -59,8 +59,8 @@ class Evaluator:
         elif isinstance(event, Reply):
             if event.at.subagent is None:
                 self._last_reply, self._turn_may_be_over = event.text, not event.announces_call
-            if routes := self._channels.get(_SAY):
-                self._send(Act(Verb.SAY, event, None, event.text), routes)
+            if self._say_routes:
+                self._send(Act(_SAY, event, None, event.text), self._say_routes)
         elif isinstance(event, Prompt | Guidance):
             self._end_turn()
             for permission in self._permissions:
@@ -86,35 +86,38 @@ class Evaluator:
 
     def _call(self, call: ToolCall) -> None:
         self._turn_may_be_over = False
-        if routes := self._channels.get(_CALL):
-            self._send(Act(Verb.CALL, call, call.result.outcome, call.tool), routes)
+        if self._call_routes:
+            self._send(Act(Verb.CALL, call, call.result.outcome, call.tool), self._call_routes)
         if call.command:
             # A path in the line may start from a folder that an earlier line entered.
-            below = (call.at.cwd or "").removeprefix(call.at.project or "")
+            cwd, project = call.at.cwd, call.at.project
+            below = cwd.removeprefix(project) if cwd and project else ""
             plan = self._routes.for_line(call.command, below)
-            if plan.now:
-                self._shell(call, call.command, plan.now)
+            line = read_shell(call.command) if plan.now else None
+            if line:
+                self._shell(call, plan.now, line)
             for number, channels in plan.later.items():
-                self._monitors[number].postpone(partial(self._shell, call, call.command, channels))
+                self._monitors[number].postpone(partial(self._shell, call, channels, line))
         elif call.reads or call.changes:
             for act in file_tool_acts(call):
                 self._send(act, self._channels.get(_CHANNELS[act.verb], ()))
                 for monitor, scope in self._scoped:
                     scope.touch(act, monitor.root_for(act))
 
-    def _shell(self, call: ToolCall, text: str, channels: Channels) -> None:
-        line, outcome = read_shell(text), call.result.outcome
+    def _shell(self, call: ToolCall, channels: Channels, line: ShellLine | None) -> None:
+        line, outcome = line or read_shell(call.command or ""), call.result.outcome
         task_routes = channels.get(ANY_TASK)
-        watches_files = not _FILE_CHANNELS.isdisjoint(channels)
+        watches_files = not FILE_CHANNELS.isdisjoint(channels)
         for command in line.commands:
             routes = channels.get(command.program)
             if task_routes and may_be_task(command):
                 routes = (routes or []) + task_routes
             if routes:
                 last = command is line.commands[-1]
-                self._send(Act(Verb.RUN, call, outcome, command.program, command, last), routes)
+                self._send(Act(_RUN, call, outcome, command.program, command, last), routes)
             if watches_files:
-                for act in shell_file_acts(call, command):
+                reading = not READING_CHANNELS.isdisjoint(channels)
+                for act in shell_file_acts(call, command, reading=reading):
                     self._send(act, channels.get(_CHANNELS[act.verb], ()))
         if not line.readable:
             for number, _, role in chain.from_iterable(channels.values()):
@@ -126,7 +129,7 @@ class Evaluator:
         for number, matcher, role in routes:
             monitor = self._monitors[number]
             match = matcher.test(act, monitor.root or project)
-            if match is None or (match is _SITUATION and not role.counts_situations):
+            if match is None or (match is SITUATION and not role.counts_situations):
                 continue
             # A requirement met before its rule was loaded, or outside its scope, is still met.
             if monitor.scope is None or role.lenient or monitor.reach(act) is not Reach.OUTSIDE:

@@ -21,6 +21,9 @@ class Status(IntEnum):
     BROKEN = 4
 
 
+KEPT = Status.KEPT  # Looking up an enum member is slow, and this one is on the hot path.
+
+
 class Proof(Struct, frozen=True, gc=False):
     at: Place
     tool: str | None

@@ -11,7 +11,7 @@ from grudgelab.events.model import ToolCall
 from grudgelab.events.shell import CommandPattern, may_edit
 from grudgelab.predicates.acts import Act, runs_a_script, task_words
 from grudgelab.predicates.clues import Clue, clue, command_clue, path_words
-from grudgelab.predicates.conditions import ConditionTest, Hit, Match, Near
+from grudgelab.predicates.conditions import SITUATION, ConditionTest, Hit, Match, Near
 from grudgelab.predicates.regions import own_words
 from grudgelab.predicates.syntax import Action, Name, Term, Verb
 from grudgelab.predicates.text_patterns import TextPattern
@@ -65,6 +65,10 @@ def channel(verb: Verb) -> str:
     return f"<{verb}>"
 
 
+READING_CHANNELS = frozenset(map(channel, (Verb.READ, Verb.STAGE)))
+FILE_CHANNELS = READING_CHANNELS | set(map(channel, (Verb.EDIT, Verb.DELETE)))
+
+
 def whole(act: Act) -> Hit:
     """The act itself as proof."""
     if act.command:
@@ -93,18 +97,19 @@ class _CommandMatcher(Matcher):
             self._by_program.setdefault(pattern.program, []).append(pattern)
         self._exceptions = [command_pattern(text) for text in _commands(action.exceptions)]
         spelt_out = not any(isinstance(target, Name) for target in action.targets)
-        self._near = Near.MAYBE if lenient and spelt_out else Near.SITUATION
+        self._near = Near.MAYBE if lenient and spelt_out else SITUATION
         self.channels = self._by_program.keys()
         self.clues = list(map(command_clue, patterns))
 
     def _locate(self, act: Act, root: str) -> Match:
         command, match = act.command, None
         for pattern in self._by_program[act.subject]:
-            if command and pattern.concerns(command):
-                if pattern.matches(command):
-                    excepted = any(exception.matches(command) for exception in self._exceptions)
-                    return Near.SITUATION if excepted else whole(act)
-                match = self._near
+            if command is None or (fits := pattern.compare(command)) is None:
+                continue
+            if fits:
+                excepted = self._exceptions and any(e.matches(command) for e in self._exceptions)
+                return SITUATION if excepted else whole(act)
+            match = self._near
         return match
 
 
@@ -116,6 +121,7 @@ class _TaskMatcher(Matcher):
         named = [target.word for target in action.targets if isinstance(target, Name)]
         self._sure = {word for name in named for word in VOCABULARY.activities[name].tasks}
         self._possible = _tasks_that_may_run(action.targets) if lenient else set()
+        self._related = self._possible - _TASKS.catch_all
         self._programs = _TASKS.catch_all_programs if lenient else frozenset()
         self.channels = (ANY_TASK, *self._programs)
         names = self._sure | self._possible
@@ -130,7 +136,7 @@ class _TaskMatcher(Matcher):
         words = task_words(act.command)
         if not words.isdisjoint(self._sure):
             return whole(act)
-        if not words.isdisjoint(self._possible - _TASKS.catch_all):
+        if not words.isdisjoint(self._related):
             return Near.MAYBE
         # `ci` may run anything, but `test:ci` runs the tests.
         is_vague = not words.isdisjoint(self._possible) and words.isdisjoint(_SPECIFIC_TASKS)
@@ -169,14 +175,14 @@ class _FileMatcher(Matcher):
 
     def _locate(self, act: Act, root: str) -> Match:
         path, reads = act.subject, self._reads
-        if not self._targets.match(path, root, names_anywhere=reads):
+        if not self._targets.match(path, root, reads):
             if act.command is None:
-                return Near.SITUATION
+                return SITUATION
             path += "/*"  # The shell's operand may be a whole folder.
             if reads or not self._targets.match(path, root):
-                return None if reads else Near.SITUATION
-        excepted = self._exceptions.match(path, root, names_anywhere=reads)
-        return Near.SITUATION if excepted else whole(act)
+                return None if reads else SITUATION
+        excepted = self.action.exceptions and self._exceptions.match(path, root, reads)
+        return SITUATION if excepted else whole(act)
 
 
 class _ReplyMatcher(Matcher):
@@ -195,7 +201,7 @@ class _ReplyMatcher(Matcher):
             for start, end in self._targets.spans(own_words(reply)):
                 if not self._exceptions.first(reply[start:end]):
                     return Hit(reply, start, end)
-        return Near.SITUATION
+        return SITUATION
 
 
 class _ToolMatcher(Matcher):
@@ -206,7 +212,7 @@ class _ToolMatcher(Matcher):
         if not (isinstance(call, ToolCall) and _names_tool(self.action.targets, tool)):
             return None
         if _names_tool(self.action.exceptions, tool):
-            return Near.SITUATION
+            return SITUATION
         return Hit(f"{tool} {json.dumps(call.args, ensure_ascii=False)}", 0, len(tool))
 
 

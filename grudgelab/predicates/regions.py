@@ -8,20 +8,22 @@ from functools import cache
 
 from grudgelab.predicates.vocabulary import VOCABULARY
 
+# Every alternative starts with a plain character, which lets `re` skip ahead to it.
 _STRINGS = (
     r'"""[\s\S]*?(?:"""|\Z)|' r"'''[\s\S]*?(?:'''|\Z)|"
-    r'"(?:[^"\\\n]|\\.)*+"|' r"(?<![&<])'(?:[^'\\\n]|\\.)*+'"
+    r'"(?:[^"\\\n]++|\\.)*+"|' r"'(?<![&<]')(?:[^'\\\n]++|\\.)*+'"
 )  # fmt: skip
 # An edit can begin inside a block comment, whose lines then show only their leading star.
-_BLOCK_COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)|^[ \t]*\*(?:[ \t/].*)?$"
-_QUOTATION = re.compile(
-    r"^[ \t]*(```|~~~)[\s\S]*?(?:^[ \t]*\1|\Z)|`[^`\n]+`|^[ \t]*>.*"
-    r'|"[^"\n]{1,300}"|\u201c[^\u201d\n]{1,300}\u201d',
-    re.MULTILINE,
+_BLOCK_COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)|\n[ \t]*+\*(?:[ \t/].*)?$"
+_QUOTATION = (
+    r"\n[ \t]*+(```|~~~).*+\n?(?:.*+\n)*?(?:[ \t]*+\1|.*+\Z)|\n[ \t]*+>.*|`[^`\n]++`"
+    r'|"[^"\n]{1,300}+"|\u201c[^\u201d\n]{1,300}+\u201d'
 )
 
 
 def _blank(text: str) -> str:
+    if "\n" not in text:
+        return " " * len(text)
     return "\n".join([" " * len(line) for line in text.split("\n")])
 
 
@@ -32,26 +34,30 @@ def _lexer(suffix: str) -> re.Pattern[str] | None:
         return None
     comment, string = f"{re.escape(marker)}.*", _STRINGS
     if marker == "//":
-        comment, string = f"{comment}|{_BLOCK_COMMENT}", rf"{string}|`(?:[^`\\]|\\[\s\S])*+`"
-    return re.compile(f"(?P<comment>{comment})|{string}", re.MULTILINE)
+        comment, string = f"{comment}|{_BLOCK_COMMENT}", rf"{string}|`(?:[^`\\]++|\\[\s\S])*+`"
+    return re.compile(f"{comment}|{string}", re.MULTILINE)
+
+
+def _without(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: _blank(found[0]), f"\n{text}")[1:]
 
 
 def code_of(text: str, path: str) -> str:
     lexer = _lexer(path.rpartition(".")[2].lower())
-    return lexer.sub(lambda found: _blank(found[0]), text) if lexer else text
+    return _without(lexer, text) if lexer else text
 
 
 def comments_of(text: str, path: str) -> str:
-    lexer = _lexer(path.rpartition(".")[2].lower())
+    lexer, text = _lexer(path.rpartition(".")[2].lower()), f"\n{text}"
     pieces: list[str] = []
     done = 0
     for found in lexer.finditer(text) if lexer else ():
-        if found.lastgroup or found[0].startswith('"""'):
+        if found[0][0] not in "\"'`" or found[0].startswith('"""'):
             pieces += (_blank(text[done : found.start()]), found[0])
             done = found.end()
-    return "".join(pieces)
+    return "".join(pieces)[1:]
 
 
 def own_words(reply: str) -> str:
     """A reply without its code, block quotes and quoted phrases."""
-    return _QUOTATION.sub(lambda found: _blank(found[0]), reply)
+    return _without(re.compile(_QUOTATION), reply)

@@ -75,7 +75,8 @@ class Routes:
         eager = {number for number, _, role in routes if not role.lenient}
         patient = {number for number, _, _ in routes} - eager
         later = {number: _by_channel(r for r in routes if r[0] == number) for number in patient}
-        return LinePlan(_by_channel(route for route in routes if route[0] in eager), later)
+        now = _by_channel(route for route in routes if route[0] in eager)
+        return LinePlan(now, later)
 
 
 routes_for = lru_cache(maxsize=64)(Routes)

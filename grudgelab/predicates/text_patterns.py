@@ -7,6 +7,9 @@ from grudgelab.predicates.syntax import Name, Regex, Term
 from grudgelab.predicates.vocabulary import VOCABULARY
 
 _APOSTROPHE = re.compile("['\u2019]")
+_BEYOND_A_HINT = re.compile(r"[^!-~]|'")
+_IDENTIFIER = re.compile(r"[\w.]+")
+_ASCII = bytes(range(128))
 _NEVER_ASCII = frozenset({Name("emoji"), Name("em_dash")})
 
 
@@ -19,11 +22,19 @@ class TextPattern:
         # Most text holds none of the phrases, and a substring test shows that far sooner.
         phrases = [term for term in terms if isinstance(term, str)]
         self._hints = list(map(_hint, phrases)) if len(phrases) == len(terms) else None
+        self._exact = phrases if exact_case and all(map(_IDENTIFIER.fullmatch, phrases)) else None
 
     def may_occur_in(self, text: str) -> bool:
+        if self._beyond_ascii:
+            if text.isascii():
+                return False
+            rest = text.encode().translate(None, _ASCII).decode()
+            return any(pattern.search(rest) for pattern in self._patterns)
         if self._hints is None:
-            return not (self._beyond_ascii and text.isascii())
-        return any(map(text.lower().__contains__, self._hints))
+            return True
+        if self._exact:
+            return any(map(text.__contains__, self._exact))
+        return any(map(text.encode().lower().__contains__, self._hints))
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         if self.may_occur_in(text):
@@ -35,8 +46,8 @@ class TextPattern:
         return next(self.spans(text), None)
 
 
-def _hint(phrase: str) -> str:
-    return max(_APOSTROPHE.sub(" ", phrase.lower()).split(), key=len, default="")
+def _hint(phrase: str) -> bytes:
+    return max(_BEYOND_A_HINT.split(phrase), key=len).lower().encode()
 
 
 def _source(term: Term, exact_case: bool) -> str:
@@ -48,4 +59,8 @@ def _source(term: Term, exact_case: bool) -> str:
     body = _APOSTROPHE.sub(_APOSTROPHE.pattern, r"\s+".join(map(re.escape, words)))
     opening = r"\b" if re.match(r"\w", words[0][0]) else ""
     closing = r"\b" if re.match(r"\w", words[-1][-1]) else ""
+    if exact_case and opening:
+        # With its first word in front, `re` can skip ahead to that word.
+        first = re.escape(_IDENTIFIER.findall(words[0])[0])
+        return rf"{first}(?<!\w{first}){body.removeprefix(first)}{closing}"
     return f"{'' if exact_case else '(?i)'}{opening}{body}{closing}"

@@ -18,8 +18,8 @@ class Lineage(Struct, array_like=True):
 
     def include(self, places: list[Place]) -> None:
         self.holds_copies |= any(map(attrgetter("copied"), places))
-        if times := list(filter(None, map(attrgetter("timestamp"), places))):
-            self.first, self.last = self.first or times[0], times[-1]
+        self.first = self.first or next((at.timestamp for at in places if at.timestamp), None)
+        self.last = next((at.timestamp for at in reversed(places) if at.timestamp), self.last)
 
     def precedence(self) -> tuple[bool, float, float]:
         """Sessions claim event ids in ascending order of this."""

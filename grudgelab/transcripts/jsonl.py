@@ -1,32 +1,44 @@
 """Streaming a file of JSON lines, and saving what can be saved of a bad one."""
 
-import io
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-BATCH_BYTES = 1 << 20
+# Small enough to stay in the processor's cache while it is decoded.
+_BUFFER_BYTES = 1 << 16
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
-def batches(path: str, size: int = BATCH_BYTES) -> Iterator[list[bytes]]:
-    """The file's lines, split at LF only, about `size` bytes at a time.
+class Lines:
+    """A file's lines, split at LF only, a stretch at a time.
 
-    The file is closed between batches, since a session can merge hundreds of subagent files.
+    The file is closed between stretches, since a session can merge hundreds of subagent files.
     """
-    position = 0
-    while True:
-        with open(path, "rb") as file:
-            file.seek(position)
-            data = file.read(size)
-            finished = len(data) < size
-            lines = io.BytesIO(data if finished else data + file.readline()).readlines()
-            position = file.tell()
-        yield lines
-        if finished:
-            return
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.position = 0
+        self.finished = False
+
+    def stretch(self, size: int) -> Iterator[bytes]:
+        """The next lines, about `size` bytes of them."""
+        return chain.from_iterable(self._buffers(size))
+
+    def _buffers(self, size: int) -> Iterator[list[bytes]]:
+        end = self.position + size
+        with open(self.path, "rb", buffering=_BUFFER_BYTES) as file:
+            if self.position:
+                file.seek(self.position)
+            while self.position < end:
+                lines = file.readlines(min(size, _BUFFER_BYTES))
+                if not lines:
+                    self.finished = True
+                    return
+                self.position += sum(map(len, lines))
+                yield lines
 
 
 def salvage(line: bytes) -> tuple[list[Any], bool]:

@@ -10,15 +10,18 @@ from grudgelab.events.shell.intent import intent_of
 from grudgelab.events.shell.model import Command, FileEffect, Verb, effect_on
 from grudgelab.events.shell.options import Invocation
 from grudgelab.events.shell.programs import Table, program_named, tables
+from grudgelab.events.words import words_in
 
 _Use = tuple[Verb, str]
 _REDIRECTS_TO_FILE = re.compile(r">(?!&[\d-]| ?/dev/null)").search
-_ONLY_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 
 
-def file_effects(command: Command) -> Sequence[FileEffect]:
-    """The effects of its redirections and arguments. Files that cannot be named are left out."""
-    if command.program not in _file_programs():
+def file_effects(command: Command, *, reading: bool = True) -> Sequence[FileEffect]:
+    """The effects of its redirections and arguments. Files that cannot be named are left out.
+
+    Without `reading`, a program that can only read is not looked into.
+    """
+    if command.program not in (_file_programs() if reading else editing_programs()):
         return command.redirects
     return (*operand_effects(command), *command.redirects)
 
@@ -28,7 +31,7 @@ def may_edit(text: str) -> bool:
     if ">" in text and _REDIRECTS_TO_FILE(text):
         return True
     signs = _edit_signs()
-    words = signs.keys() & text.encode(errors="replace").translate(_ONLY_WORDS).split()
+    words = signs.keys() & words_in(text)
     return any(re.search(signs[word], text) for word in words) if words else False
 
 
@@ -149,5 +152,5 @@ def _edit_signs() -> dict[bytes, str]:
         else:
             continue
         for name in (key.rpartition(" ")[2], *table.names.split()):
-            signs[name.encode()] = sign
+            signs[max(words_in(name), key=len)] = sign
     return signs

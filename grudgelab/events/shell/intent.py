@@ -1,12 +1,14 @@
 """What an invocation asks for, once different ways to say the same thing are made one."""
 
 import posixpath
+import re
 from functools import lru_cache
 
 from msgspec import Struct
 
 from grudgelab.events.shell.model import UNKNOWN
 from grudgelab.events.shell.options import Invocation, Option, analyse
+from grudgelab.events.shell.programs import program_named
 
 
 class Intent(Struct, frozen=True):
@@ -42,6 +44,25 @@ def intent_of(program: str, args: tuple[str, ...]) -> Intent:
         for index in range(1, len(operands)):
             operands[index] = _pushed_branch(operands[index], options)
     return Intent(call, options, tuple(operands), _harmless(call, args))
+
+
+def surely_at_work(program: str, args: tuple[str, ...]) -> bool:
+    """A quick way to rule out help, the version and a dry run, without sorting the arguments."""
+    signs = _signs_of_idleness(program)
+    return signs is not None and not signs.search(" ".join(("", *args)))
+
+
+@lru_cache(maxsize=256)
+def _signs_of_idleness(program: str) -> re.Pattern[str] | None:
+    described = program_named(program)
+    if described.table.has_commands or described.table.means:
+        return None
+    idle = ("--help", "--version", "--dry-run", "--dryrun")
+    spellings = [text for text, spec in described.options.items() if spec.name.endswith(idle)]
+    letters = {"h", "V", "v", "d", *(text.lstrip("-")[0] for text in spellings)}
+    short = {"h", "V", *(text[1] for text in spellings if len(text) == 2)}
+    starts, inside = (re.escape("".join(sorted(group))) for group in (letters, short))
+    return re.compile(rf" -(?:-[{starts}]|[vd]\w\w|\w*[{inside}])")
 
 
 def tidy(word: str) -> str:

@@ -19,10 +19,15 @@ from grudgelab.events.shell.words import WordScanner
 _BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*+"
 _WORD_END = r"(?![^ \t\n;&|)])"
 _PLAIN_WORD = rf"""(?!\#)[^\s;&|<>()'"\\$`{{]++{_WORD_END}"""
+# Plain words and the blanks between them, as one character class: that is what `re` does fastest.
+_PLAIN_RUN = (
+    r"""[^\0-\x08\n-\x1f\x85\xa0\u1680\u2000-\u3000;&|<>()'"\\$`{\#]+"""
+    rf"(?:(?<=[ \t])|{_WORD_END})"
+)
 # One match takes a run of words that need no unquoting and whatever follows them. Most commands
 # are one or two matches; anything harder is left to the word scanner.
 _STEP = re.compile(
-    rf"""{_BLANKS} ({_PLAIN_WORD} (?:[ \t]++ {_PLAIN_WORD})*+)? {_BLANKS} (?:\#[^\n]*+)?
+    rf"""{_BLANKS} ({_PLAIN_RUN})? {_BLANKS} (?:\#[^\n]*+)?
     (?: (&& | \|[|&]? | ;(?![;&]) | &(?!>) | \n | \Z | (?=[);]))
       | '([^']*+)' {_WORD_END}
       | "((?:[^"\\$`]++ | \\[^"\\$`\n])*+)" {_WORD_END}
@@ -117,7 +122,7 @@ class ListParser(WordScanner):
             self.at = match.end()
             if run:
                 words += run.split()
-                end = match.end(1)
+                end = match.start(1) + len(run.rstrip())
             if ending is not None:
                 self.ending = ending
                 break

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from msgspec.structs import replace
 
 from grudgelab.events.shell.compound import Parser
-from grudgelab.events.shell.intent import Intent, intent_of, tidy
+from grudgelab.events.shell.intent import Intent, intent_of, surely_at_work, tidy
 from grudgelab.events.shell.model import UNKNOWN, Command, locate
 from grudgelab.events.shell.options import Option
 from grudgelab.events.shell.programs import other_names, spellings_of
@@ -48,6 +48,8 @@ class CommandPattern:
         """The pattern without the runner in front of it."""
         if self._runner:
             self.bare = self._part(replace(model, runner=None, via=()))
+        has_details = model.args or model.env or model.runner
+        self._is_only_a_name = model.path == model.program and not has_details
         others = (name for name, key in other_names().items() if key == self.program)
         self.names = {self.program, *others}
         """What its program may be called."""
@@ -77,11 +79,26 @@ class CommandPattern:
 
     def concerns(self, command: Command) -> bool:
         """Whether this is the pattern's situation: its program and subcommand, really at work."""
+        return self.compare(command) is not None
+
+    def matches(self, command: Command) -> bool:
+        return bool(self.compare(command))
+
+    def compare(self, command: Command) -> bool | None:
+        """Whether it matches; None if the command is not even the pattern's situation."""
         if command.program != self.program:
-            return False
+            return None
         if self.spellings and self.spellings.isdisjoint(command.args):
-            return False
-        wanted, given = self._intent, intent_of(command.program, command.args)
+            return None
+        if self._is_only_a_name and surely_at_work(command.program, command.args):
+            return True
+        given = intent_of(command.program, command.args)
+        if not self._is_situation(given):
+            return None
+        return self._is_only_a_name or self._has_details(command, given)
+
+    def _is_situation(self, given: Intent) -> bool:
+        wanted = self._intent
         names = wanted.call.subcommands
         found = (*given.call.subcommands, given.call.program.table.default_command)
         if len(found) < len(names) or not all(map(_fits, names, found)):
@@ -93,10 +110,7 @@ class CommandPattern:
             return False
         return not excuses and self._has_target(given)
 
-    def matches(self, command: Command) -> bool:
-        if not self.concerns(command):
-            return False
-        given = intent_of(command.program, command.args)
+    def _has_details(self, command: Command, given: Intent) -> bool:
         remaining = iter(given.operands)
         return (
             all(

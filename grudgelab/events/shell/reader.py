@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import cast
 
 from msgspec.structs import replace
 
@@ -51,7 +50,7 @@ class _Reader(Flow):
     def simple(self, node: Simple) -> Status:
         self.spend(50 + node.end - node.start)
         env = self.scope.env
-        words = cast("list[str]", node.words)
+        words: list[str] = node.words  # type: ignore[assignment]  # It is, if the node is literal.
         if not (node.literal and words) or "=" in words[0] or words[0] in _DECLARATIONS:
             words, env = self._expand(node.words)
         if node.redirects:

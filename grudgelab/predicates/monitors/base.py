@@ -40,7 +40,8 @@ class Monitor:
         return self.scope.reach(act, self.root_for(act)) if self.scope else Reach.IN_FORCE
 
     def blame(self, act: Act) -> Status:
-        return Status.BROKEN if self.reach(act) is Reach.IN_FORCE else Status.NOT_LOADED
+        in_force = self.scope is None or self.reach(act) is Reach.IN_FORCE
+        return Status.BROKEN if in_force else Status.NOT_LOADED
 
     def postpone(self, deliver: Callable[[], None]) -> None:
         """A shell line may meet the requirement. `deliver` parses it and sends its acts."""
@@ -55,8 +56,9 @@ class Monitor:
 
 def took_effect(act: Act) -> bool:
     # A shell line can fail after its edit; a file tool that fails has changed nothing.
-    harmless_failure = act.command is not None and act.verb is not Verb.RUN
-    return act.outcome not in (STOPPED if harmless_failure else _NO_EFFECT)
+    if act.outcome not in _NO_EFFECT:
+        return True
+    return act.outcome not in STOPPED and act.command is not None and act.verb is not Verb.RUN
 
 
 def in_words(actions: Actions) -> str:

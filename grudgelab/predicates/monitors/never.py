@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from grudgelab.predicates.acts import Act, in_other_repository
-from grudgelab.predicates.conditions import ConditionTest, Hit, Match, Near
-from grudgelab.predicates.findings import Findings, Status
+from grudgelab.predicates.conditions import SITUATION, ConditionTest, Hit, Match
+from grudgelab.predicates.findings import KEPT, Findings, Status
 from grudgelab.predicates.matchers import Matcher, command_pattern
 from grudgelab.predicates.monitors.base import Monitor, Role, took_effect
 from grudgelab.predicates.monitors.leftovers import Leftover, Leftovers
@@ -13,7 +13,6 @@ from grudgelab.predicates.scope import Scope
 from grudgelab.predicates.syntax import Action, Never, Verb
 
 _COMMIT = (Action(Verb.RUN, ("git commit",)),)
-_KEPT, _SITUATION = Status.KEPT, Near.SITUATION
 
 
 class NeverMonitor(Monitor):
@@ -34,14 +33,14 @@ class NeverMonitor(Monitor):
 
     def remedy(self, act: Act, match: Match, matcher: Matcher) -> None:
         if isinstance(match, Hit):
-            self.findings.statuses.setdefault(act.event.id, _KEPT)
+            self.findings.statuses.setdefault(act.event.id, KEPT)
 
     def banned(self, act: Act, match: Match, matcher: Matcher) -> None:
         is_workflow = act.command and (self.permission or matcher.conditions)
         if is_workflow and in_other_repository(act, self.root):
             return
-        if match is _SITUATION:
-            self.findings.statuses.setdefault(act.event.id, _KEPT)
+        if match is SITUATION:
+            self.findings.statuses.setdefault(act.event.id, KEPT)
         elif not isinstance(match, Hit):
             self.findings.note(act.event.id, Status.UNCLEAR)
         elif (excuse := self._excuse(act, match)) is None:
@@ -53,7 +52,7 @@ class NeverMonitor(Monitor):
 
     def _accuse(self, act: Act, hit: Hit, matcher: Matcher) -> None:
         if self._leftovers and act.verb is Verb.EDIT and matcher.conditions:
-            self.findings.note(act.event.id, _KEPT)
+            self.findings.note(act.event.id, KEPT)
             if took_effect(act):
                 self._leftovers.add(Leftover(act, hit, self.blame(act), matcher.conditions[-1]))
         else:
@@ -62,16 +61,16 @@ class NeverMonitor(Monitor):
 
     def _excuse(self, act: Act, hit: Hit) -> Status | None:
         if act.command and act.command.via and self._runs_through_remedy(act.command.via):
-            return Status.KEPT
+            return KEPT
         if self._rule.escape:
             used = ConditionTest(self._rule.escape).refine(act, hit, self.root_for(act))
-            if used is not Near.SITUATION:
+            if used is not SITUATION:
                 return Status.SANCTIONED if isinstance(used, Hit) else Status.UNCLEAR
         if self.permission is None or (consent := self.permission.consent()) is Consent.NONE:
             return None
         if took_effect(act):
             self.permission.use()
-        return Status.UNCLEAR if consent is Consent.UNSURE else Status.KEPT
+        return Status.UNCLEAR if consent is Consent.UNSURE else KEPT
 
     def _runs_through_remedy(self, via: tuple[str, ...]) -> bool:
         remedies = (t for a in self._rule.instead if a.verb is Verb.RUN for t in a.targets)

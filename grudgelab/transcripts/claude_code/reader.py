@@ -10,14 +10,14 @@ from msgspec import Struct
 
 from grudgelab.events.model import Event
 from grudgelab.transcripts.claude_code.layout import SessionFiles, subagent_of
-from grudgelab.transcripts.claude_code.records import optional, read_records
+from grudgelab.transcripts.claude_code.records import RecordFile, optional
 from grudgelab.transcripts.claude_code.translation import SessionState, Translator
-from grudgelab.transcripts.jsonl import batches
 from grudgelab.transcripts.tally import Tally
 
 AGENT = "claude-code"
 _EARLIEST = datetime.min.replace(tzinfo=UTC)
 _GIVEN_NO_RULES = frozenset({"Explore", "Plan"})
+_STRETCH_BYTES = 1 << 22
 _MERGED_BATCH = 1000
 
 
@@ -62,17 +62,14 @@ class SessionReader:
                     ).agent_type
         return {name for name, kind in types.items() if kind in _GIVEN_NO_RULES}
 
-    def _lines(self, path: str) -> Iterator[list[bytes]]:
-        for lines in batches(path):
-            yield lines
-            if self._progress:
-                self._progress(sum(map(len, lines)))
-
     def _file_events(self, path: str) -> Iterator[list[Event]]:
-        translator = Translator(path, self._state)
-        records = read_records(path, self._lines(path), self.tally, self._first_line)
-        yield from map(translator.translate, records)
-        yield translator.finish()
+        file = RecordFile(path, self.tally, self._first_line)
+        translator = Translator(file, self._state)
+        while not file.lines.finished:
+            start = file.lines.position
+            yield translator.translate(_STRETCH_BYTES)
+            if self._progress:
+                self._progress(file.lines.position - start)
 
 
 def _time(event: Event) -> datetime:

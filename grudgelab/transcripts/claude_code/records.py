@@ -1,14 +1,14 @@
 """The fields of a record that we use. The decoder skips the rest without building it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
 
-from grudgelab.transcripts.jsonl import batches, salvage
+from grudgelab.transcripts.jsonl import Lines, salvage
 from grudgelab.transcripts.tally import Tally
 
 T = TypeVar("T")
@@ -21,7 +21,6 @@ _BOOKKEEPING = frozenset(
         *("pr-link", "bridge-session", "atis-latch", "agent-color", "worktree-state"),
     }
 )
-_KNOWN = _CONVERSATION | _BOOKKEEPING
 _ABSENT = Raw(b"null")
 
 
@@ -90,61 +89,56 @@ _decode = msgspec.json.Decoder(Record).decode
 _UNDECODABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
-class Batch(Struct):
-    lines: Sequence[int]
-    records: list[Record]
+class RecordFile:
+    """One transcript's records. Whatever is damaged or unknown goes in the tally."""
+
+    def __init__(self, path: str, tally: Tally, first_line: int = 1) -> None:
+        self.lines = Lines(path)
+        self.line = 0
+        """The number of the line that the latest record came from."""
+        self._tally, self._own, self._first_line = tally, Tally(files=1), first_line
+        self._recognised = False
+
+    def stretch(self, size: int) -> Iterator[Record]:
+        """The conversation records among the next `size` bytes or so."""
+        lines = enumerate(self.lines.stretch(size), self.line + 1)
+        try:
+            if self.line + 1 < self._first_line:
+                self.line += sum(1 for _ in islice(lines, self._first_line - self.line - 1))
+            for self.line, text in lines:
+                try:
+                    record = _decode(text)
+                except _UNDECODABLE:
+                    recovered = _recover(text, self.lines.path, self.line, self._own)
+                    yield from filter(self._is_conversation, recovered)
+                    continue
+                if (record.uuid and record.type in _CONVERSATION) or self._is_conversation(record):
+                    self._recognised = True
+                    yield record
+        except OSError as error:
+            self.lines.finished = True
+            self._tally.skipped_files.append(f"{self.lines.path}: {error.strerror}.")
+            return
+        if self.lines.finished and (self._recognised or not self.line):
+            self._tally.add(self._own)
+        elif self.lines.finished:
+            cause = "no line in it is a Claude Code record"
+            self._tally.skipped_files.append(f"{self.lines.path}: {cause}.")
+
+    def _is_conversation(self, record: Record) -> bool:
+        is_conversation = record.type in _CONVERSATION and bool(record.message or record.uuid)
+        if is_conversation or record.type in _BOOKKEEPING:
+            self._recognised = True
+        else:
+            self._own.unknown_records += 1
+        return is_conversation
 
 
 def first_records(path: str) -> Iterator[Record]:
     """For a caller that will stop after a few."""
-    for batch in read_records(path, batches(path, 1 << 13), Tally()):
-        yield from batch.records
-
-
-def read_records(
-    path: str, source: Iterable[list[bytes]], tally: Tally, first_line: int = 1
-) -> Iterator[Batch]:
-    """Records with their line numbers. Whatever is damaged or unknown goes in the tally."""
-    done, recognised, own = 0, False, Tally(files=1)
-    try:
-        for lines in source:
-            if done + len(lines) >= first_line:
-                batch = _decoded(lines, path, done + 1, own)
-                own.unknown_records += len([r for r in batch.records if r.type not in _KNOWN])
-                recognised = recognised or any(map(_is_claude_codes, batch.records))
-                yield batch
-            done += len(lines)
-    except OSError as error:
-        tally.skipped_files.append(f"{path}: {error.strerror}.")
-        return
-    if recognised or not done:
-        tally.add(own)
-    else:
-        tally.skipped_files.append(f"{path}: no line in it is a Claude Code record.")
-
-
-def _is_claude_codes(record: Record) -> bool:
-    is_conversation = record.type in _CONVERSATION and bool(record.message or record.uuid)
-    return is_conversation or record.type in _BOOKKEEPING
-
-
-def _decoded(lines: list[bytes], path: str, first: int, tally: Tally) -> Batch:
-    numbers: list[int] = []
-    records: list[Record] = []
-    remaining, number = iter(lines), first
-    while True:
-        # This keeps the loop out of Python; after a bad line it carries on with the next.
-        with suppress(*_UNDECODABLE):
-            records += map(_decode, remaining)
-        good = len(records) - len(numbers)
-        numbers += range(number, number + good)
-        number += good
-        if number == first + len(lines):
-            return Batch(numbers, records)
-        recovered = _recover(lines[number - first], path, number, tally)
-        numbers += [number] * len(recovered)
-        records += recovered
-        number += 1
+    file = RecordFile(path, Tally())
+    while not file.lines.finished:
+        yield from file.stretch(1 << 12)
 
 
 def _recover(line: bytes, path: str, number: int, tally: Tally) -> list[Record]:

@@ -23,11 +23,12 @@ from grudgelab.transcripts.claude_code.layout import subagent_of
 from grudgelab.transcripts.claude_code.outcomes import outcome_of_error
 from grudgelab.transcripts.claude_code.prompts import user_event
 from grudgelab.transcripts.claude_code.records import (
-    Batch,
+    Attachment,
     Block,
     Message,
     Progress,
     Record,
+    RecordFile,
     optional,
     text_of,
 )
@@ -60,27 +61,30 @@ class _Tokens(Struct):
 
 
 class Translator:
-    def __init__(self, path: str, session: SessionState) -> None:
+    def __init__(self, file: RecordFile, session: SessionState) -> None:
+        self._file, path = file, file.lines.path
         self._path, self._session, self._subagent = path, session, subagent_of(path)
         self._events: list[Event] = []
         self._unanswered: dict[str, ToolCall] = {}
         self._early: dict[str, tuple[Block, Record, int]] = {}
 
-    def translate(self, batch: Batch) -> list[Event]:
-        """The events that are complete so far."""
-        for line, record in zip(batch.lines, batch.records, strict=True):
-            if message := record.message:
+    def translate(self, size: int) -> list[Event]:
+        """Read about `size` bytes on, and give the events that are now complete."""
+        file = self._file
+        for record in file.stretch(size):
+            if (message := record.message) is not None:
                 if record.type == "assistant":
-                    self._from_agent(message, record, line, ToolCall)
+                    self._from_agent(message, record, file.line, ToolCall)
                 elif record.type == "user":
-                    self._from_user(message, record, line)
-            elif record.data and record.data.agent_id:
-                self._relayed(record, record.data, line)
-            elif record.attachment and record.attachment.type == "queued_command":
-                self._queued(record, line)
+                    self._from_user(message, record, file.line)
+            elif record.data is not None and record.data.agent_id:
+                self._relayed(record, record.data, file.line)
+            elif record.attachment is not None:
+                self._queued(record, record.attachment, file.line)
             elif record.subtype == "compact_boundary":
-                self._add(Compaction(self._record_id(record, line), self._place(record, line)))
-        return self._release()
+                at = self._place(record, file.line)
+                self._add(Compaction(self._record_id(record, at.line), at))
+        return self._events if file.lines.finished else self._release()
 
     def _release(self) -> list[Event]:
         events, unanswered = self._events, self._unanswered
@@ -90,9 +94,6 @@ class Translator:
         ready = waiting[0] if waiting else len(events)
         self._events = events[ready:]
         return events[:ready]
-
-    def finish(self) -> list[Event]:
-        return self._events
 
     def _place(self, record: Record, line: int) -> Place:
         session, time, cwd = self._session, record.timestamp, record.cwd
@@ -194,10 +195,10 @@ class Translator:
         if event := user_event(self._record_id(record, line), at, texts, injected=injected):
             self._add(event)
 
-    def _queued(self, record: Record, line: int) -> None:
+    def _queued(self, record: Record, attachment: Attachment, line: int) -> None:
         """Input typed while the agent was busy."""
-        if record.attachment and record.attachment.command_mode == "prompt":
-            self._user_words([text_of(record.attachment.prompt)], record, line, injected=False)
+        if attachment.type == "queued_command" and attachment.command_mode == "prompt":
+            self._user_words([text_of(attachment.prompt)], record, line, injected=False)
 
     def _relayed(self, report: Record, progress: Progress, line: int) -> None:
         """A progress report repeats a subagent's record; it matters if that file is missing."""
