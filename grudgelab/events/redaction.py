@@ -37,7 +37,6 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("authorization",), r"(?i)authorization[\"']?\s*[:=]\s*[\"']?(?:\w{1,9} )?([\w.~+/=-]{8,})"),
     (("cookie:",), r"(?i)cookie: *([^\"'\n]{8,})"),
     (("@",), r"://[^\s:/@]{0,200}:(?!\$)([^\s/]{1,200})@"),
-    (("@",), r"(?<![\w.+-])(?!git@|no-?reply@)[\w.+-]{1,64}@(?:[A-Za-z][\w-]*\.)+[A-Za-z]{2,}\b"),
     (("@",), r"://([\w-]{16,200})@"),
     (("curl",), r"\s(?:-u|--user)[ =]?[\"']?[\w.@-]{0,100}:(?!\$)([^\s\"']{3,})"),
     (
@@ -65,6 +64,16 @@ def _candidates(text: str) -> Iterator[tuple[int, int]]:
                 for found in _compiled(pattern).finditer(subject):
                     yield found.span(found.lastindex or 0)
                 break
+    if "@" in text:
+        yield from _addresses(text)
+
+
+def _addresses(text: str) -> Iterator[tuple[int, int]]:
+    for host in _compiled(r"@(?:[A-Za-z][\w-]*\.)+[A-Za-z]{2,}\b").finditer(text):
+        before = text[max(host.start() - 64, 0) : host.start()]
+        name = _compiled(r"[\w.+-]+").match(before[::-1])
+        if name and name[0][::-1] not in ("git", "noreply", "no-reply"):
+            yield host.start() - name.end(), host.end()
 
 
 def scrub_marked(text: str, start: int, end: int) -> tuple[str, int, int]:

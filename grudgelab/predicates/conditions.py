@@ -97,7 +97,7 @@ class ConditionTest:
             return (_span_of(line, text) for line in long)
         if self._operator is Operator.CONTAINS:
             return [_span_of(self._value, text)] if self._value in text else []
-        return self._pattern.spans(text)
+        return self._pattern.spans(text) if self._pattern.may_occur_in(text) else ()
 
     def _test_added(self, act: Act, text: str, hit: Hit) -> Match:
         """An edit is blamed for what it adds, not for what it carries over or rewords."""

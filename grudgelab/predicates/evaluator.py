@@ -18,7 +18,7 @@ from grudgelab.events.model import (
 from grudgelab.events.shell import ShellLine, read_shell
 from grudgelab.predicates.acts import Act, file_tool_acts, may_be_task, shell_file_acts
 from grudgelab.predicates.conditions import SITUATION
-from grudgelab.predicates.findings import Findings, Status
+from grudgelab.predicates.findings import KEPT, Findings, Status
 from grudgelab.predicates.matchers import ANY_TASK, FILE_CHANNELS, READING_CHANNELS, channel
 from grudgelab.predicates.routing import Channels, Route, routes_for
 from grudgelab.predicates.scope import Reach, Scope
@@ -96,8 +96,8 @@ class Evaluator:
             line = read_shell(call.command) if plan.now else None
             if line:
                 self._shell(call, plan.now, line)
-            for number, channels in plan.later.items():
-                self._monitors[number].postpone(partial(self._shell, call, channels, line))
+            for number, channels, vague in plan.later:
+                self._monitors[number].postpone(partial(self._shell, call, channels, line), vague)
         elif call.reads or call.changes:
             for act in file_tool_acts(call):
                 self._send(act, self._channels.get(_CHANNELS[act.verb], ()))
@@ -108,6 +108,7 @@ class Evaluator:
         line, outcome = line or read_shell(call.command or ""), call.result.outcome
         task_routes = channels.get(ANY_TASK)
         watches_files = not FILE_CHANNELS.isdisjoint(channels)
+        reading = not READING_CHANNELS.isdisjoint(channels)
         for command in line.commands:
             routes = channels.get(command.program)
             if task_routes and may_be_task(command):
@@ -116,7 +117,6 @@ class Evaluator:
                 last = command is line.commands[-1]
                 self._send(Act(_RUN, call, outcome, command.program, command, last), routes)
             if watches_files:
-                reading = not READING_CHANNELS.isdisjoint(channels)
                 for act in shell_file_acts(call, command, reading=reading):
                     self._send(act, channels.get(_CHANNELS[act.verb], ()))
         if not line.readable:
@@ -125,12 +125,19 @@ class Evaluator:
                     self._monitors[number].findings.note(call.id, Status.UNCLEAR)
 
     def _send(self, act: Act, routes: Iterable[Route]) -> None:
-        project = act.event.at.project or "/"
+        project, monitors = act.event.at.project or "/", self._monitors
         for number, matcher, role in routes:
-            monitor = self._monitors[number]
+            monitor = monitors[number]
             match = matcher.test(act, monitor.root or project)
-            if match is None or (match is SITUATION and not role.counts_situations):
+            if match is None:
                 continue
+            if match is SITUATION:
+                if not role.counts_situations:
+                    continue
+                if act.command is None and monitor.scope is None:
+                    # By far the commonest case, so it does not go through the monitor.
+                    monitor.findings.statuses.setdefault(act.event.id, KEPT)
+                    continue
             # A requirement met before its rule was loaded, or outside its scope, is still met.
             if monitor.scope is None or role.lenient or monitor.reach(act) is not Reach.OUTSIDE:
                 role.hear(monitor, act, match, matcher)

@@ -31,6 +31,8 @@ class Matcher(ABC):
     """The acts to send it: programs by name, the `channel` of a verb, or `ANY_TASK`."""
     clues: Sequence[Clue] = ()
     """A shell line that fits none of these cannot concern the action."""
+    is_vague = False
+    """The most that it ever answers is maybe."""
 
     def __init__(self, action: Action) -> None:
         self.action = action
@@ -123,6 +125,7 @@ class _TaskMatcher(Matcher):
         self._possible = _tasks_that_may_run(action.targets) if lenient else set()
         self._related = self._possible - _TASKS.catch_all
         self._programs = _TASKS.catch_all_programs if lenient else frozenset()
+        self.is_vague = not self._sure
         self.channels = (ANY_TASK, *self._programs)
         names = self._sure | self._possible
         starters = _TASKS.runners | _TASKS.interpreters
@@ -139,8 +142,8 @@ class _TaskMatcher(Matcher):
         if not words.isdisjoint(self._related):
             return Near.MAYBE
         # `ci` may run anything, but `test:ci` runs the tests.
-        is_vague = not words.isdisjoint(self._possible) and words.isdisjoint(_SPECIFIC_TASKS)
-        return Near.MAYBE if is_vague else None
+        is_broad = not words.isdisjoint(self._possible) and words.isdisjoint(_SPECIFIC_TASKS)
+        return Near.MAYBE if is_broad else None
 
 
 def _tasks_that_may_run(targets: tuple[Term, ...]) -> set[str]:
@@ -197,8 +200,11 @@ class _ReplyMatcher(Matcher):
 
     def _locate(self, act: Act, root: str) -> Match:
         reply = act.subject
-        if self._targets.may_occur_in(reply) and self._targets.first(reply):
-            for start, end in self._targets.spans(own_words(reply)):
+        if not (self._targets.may_occur_in(reply) and (first := self._targets.first(reply))):
+            return SITUATION
+        # The first match usually settles it, and what follows its line cannot make it a quotation.
+        for text in (reply[: reply.find("\n", first[1]) + 1], reply):
+            for start, end in self._targets.spans(own_words(text)):
                 if not self._exceptions.first(reply[start:end]):
                     return Hit(reply, start, end)
         return SITUATION

@@ -55,7 +55,9 @@ class Consent(Enum):
 def _mentions(terms: tuple[Term, ...]) -> re.Pattern[str]:
     lists = (VOCABULARY.requests[t.word] if isinstance(t, Name) else [t] for t in terms)
     stems = (re.escape(str(word).lower().removesuffix("e")) for words in lists for word in words)
-    return re.compile(rf"\b(?:{'|'.join(stems)})(?:e|e?s|[a-z]?(?:ed|ing))?\b")
+    # With each stem before its boundary test, `re` can skip ahead to a stem's first letter.
+    starts = "|".join(rf"{stem}(?<!\w{stem})" for stem in stems) or "(?!)"
+    return re.compile(rf"(?:{starts})(?:e|e?s|[a-z]?(?:ed|ing))?\b")
 
 
 class Permission:

@@ -34,8 +34,11 @@ Test = Callable[[str], object]
 
 class LinePlan(Struct, frozen=True):
     now: Channels
-    later: dict[int, Channels]
-    """For monitors that the line can only satisfy. They have it parsed if that comes to matter."""
+    later: list[tuple[int, Channels, bool]]
+    """For monitors that the line can only satisfy. They have it parsed if that comes to matter.
+
+    With each, whether the line is vague: at most it may meet the requirement.
+    """
 
 
 class Routes:
@@ -74,7 +77,8 @@ class Routes:
         routes = [route for n, route in enumerate(self._all) if bits >> n & 1]
         eager = {number for number, _, role in routes if not role.lenient}
         patient = {number for number, _, _ in routes} - eager
-        later = {number: _by_channel(r for r in routes if r[0] == number) for number in patient}
+        own = {number: [route for route in routes if route[0] == number] for number in patient}
+        later = [(n, _by_channel(rs), all(r[1].is_vague for r in rs)) for n, rs in own.items()]
         now = _by_channel(route for route in routes if route[0] in eager)
         return LinePlan(now, later)
 

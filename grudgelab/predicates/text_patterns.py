@@ -29,7 +29,7 @@ class TextPattern:
             if text.isascii():
                 return False
             rest = text.encode().translate(None, _ASCII).decode()
-            return any(pattern.search(rest) for pattern in self._patterns)
+            return self.first(rest) is not None
         if self._hints is None:
             return True
         if self._exact:
@@ -37,13 +37,15 @@ class TextPattern:
         return any(map(text.encode().lower().__contains__, self._hints))
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        if self.may_occur_in(text):
-            for pattern in self._patterns:
-                for found in pattern.finditer(text):
-                    yield found.span()
+        for pattern in self._patterns:
+            for found in pattern.finditer(text):
+                yield found.span()
 
     def first(self, text: str) -> tuple[int, int] | None:
-        return next(self.spans(text), None)
+        for pattern in self._patterns:
+            if found := pattern.search(text):
+                return found.span()
+        return None
 
 
 def _hint(phrase: str) -> bytes:

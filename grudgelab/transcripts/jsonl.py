@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 # Small enough to stay in the processor's cache while it is decoded.
@@ -23,11 +22,8 @@ class Lines:
         self.position = 0
         self.finished = False
 
-    def stretch(self, size: int) -> Iterator[bytes]:
-        """The next lines, about `size` bytes of them."""
-        return chain.from_iterable(self._buffers(size))
-
-    def _buffers(self, size: int) -> Iterator[list[bytes]]:
+    def stretch(self, size: int) -> Iterator[list[bytes]]:
+        """The next `size` bytes or so, a few lines at a time."""
         end = self.position + size
         with open(self.path, "rb", buffering=_BUFFER_BYTES) as file:
             if self.position:

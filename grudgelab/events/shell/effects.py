@@ -8,7 +8,7 @@ from typing import cast
 
 from grudgelab.events.shell.intent import intent_of
 from grudgelab.events.shell.model import Command, FileEffect, Verb, effect_on
-from grudgelab.events.shell.options import Invocation
+from grudgelab.events.shell.options import Invocation, analyse
 from grudgelab.events.shell.programs import Table, program_named, tables
 from grudgelab.events.words import words_in
 
@@ -19,9 +19,11 @@ _REDIRECTS_TO_FILE = re.compile(r">(?!&[\d-]| ?/dev/null)").search
 def file_effects(command: Command, *, reading: bool = True) -> Sequence[FileEffect]:
     """The effects of its redirections and arguments. Files that cannot be named are left out.
 
-    Without `reading`, a program that can only read is not looked into.
+    Without `reading`, a command that cannot edit is not looked into.
     """
     if command.program not in (_file_programs() if reading else editing_programs()):
+        return command.redirects
+    if not reading and not _can_edit(analyse(command.program, command.args)):
         return command.redirects
     return (*operand_effects(command), *command.redirects)
 
@@ -115,6 +117,11 @@ _STYLES: dict[str, Callable[[Command, Invocation], Iterator[_Use]]] = {
 def _edit_options(table: Table) -> list[str]:
     written = [option for option, verb in table.file_options.items() if verb == "edit"]
     return [*table.edit_options.split(), *written]
+
+
+def _can_edit(call: Invocation) -> bool:
+    table = call.program.table
+    return _always_edits(table) or call.has(" ".join(_edit_options(table)))
 
 
 def _always_edits(table: Table) -> bool:

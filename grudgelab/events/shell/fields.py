@@ -1,10 +1,11 @@
 """The prose that a command carries: commit messages, and titles and bodies on a forge."""
 
 import re
+from functools import lru_cache
 
 from grudgelab.events.shell.intent import intent_of
 from grudgelab.events.shell.model import UNKNOWN, Command, known
-from grudgelab.events.shell.options import Invocation
+from grudgelab.events.shell.options import Invocation, analyse
 
 
 def command_field(command: Command, name: str) -> str | None:
@@ -17,14 +18,16 @@ def command_field(command: Command, name: str) -> str | None:
         return None
     if command.program != "git":
         return _forge_field(command, call, name)
-    message = _commit_message(command, call) if call.subcommands == ("commit",) else None
+    message = _commit_message(command) if call.subcommands == ("commit",) else None
     if message is None or name == "message":
         return message
     subject, _, body = message.partition("\n")
     return known({"subject": subject, "body": body.lstrip("\n")}.get(name))
 
 
-def _commit_message(command: Command, call: Invocation) -> str | None:
+@lru_cache(maxsize=1)  # Several rules ask about one commit in a row.
+def _commit_message(command: Command) -> str | None:
+    call = analyse(command.program, command.args)
     if call.has("--fixup --squash"):
         return None
     paragraphs = call.values("--message")
@@ -32,8 +35,8 @@ def _commit_message(command: Command, call: Invocation) -> str | None:
         text = command.text_of(files[-1])
         paragraphs = [UNKNOWN if text is None else text]
     # Git drops trailing spaces, and blank lines that are repeated or at either end.
-    lines = (line.rstrip() for line in "\n\n".join(paragraphs).split("\n"))
-    message = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n")
+    lines = map(str.rstrip, "\n\n".join(paragraphs).split("\n"))
+    message = re.sub(r"\n\n\n+", "\n\n", "\n".join(lines)).strip("\n")
     if not known(message):
         return None
     trailers = [re.sub(r"^([\w-]+)\s*[=:]\s*", r"\1: ", text) for text in call.values("--trailer")]

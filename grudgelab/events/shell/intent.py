@@ -67,11 +67,10 @@ def _signs_of_idleness(program: str) -> re.Pattern[str] | None:
 
 def tidy(word: str) -> str:
     """`./dist/` is `dist`."""
-    return (
-        posixpath.normpath(word)
-        if "/" in word and "://" not in word and UNKNOWN not in word
-        else word
-    )
+    is_untidy = "./" in word or "/." in word or "//" in word or word[-1:] == "/"
+    if is_untidy and "://" not in word and UNKNOWN not in word:
+        return posixpath.normpath(word)
+    return word
 
 
 def _pushed_branch(refspec: str, options: dict[str, list[Option]]) -> str:

@@ -35,13 +35,32 @@ _STEP = re.compile(
     )?""",
     re.VERBOSE,
 ).match
+_CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "in", "}", "]]")
+_OPENERS = (
+    "if",
+    "for",
+    "while",
+    "until",
+    "case",
+    "select",
+    "function",
+    "time",
+    "coproc",
+    "{",
+    "[[",
+    "!",
+)
+_KEYWORDS = frozenset(_CLOSERS + _OPENERS)
 _COMMAND_START = re.compile(
-    r"""(?:[ \t]++|\\\n|\#[^\n]*+)*+
+    rf"""(?:[ \t]++|\\\n|\#[^\n]*+)*+
     (?: (\n)
-      | (\Z | \) | ;;&? | ;& | (?:then|elif|else|fi|do|done|esac|in|\}|\]\])(?![^ \t\n;&|<>()]))
-      | (\( | (?:if|for|while|until|case|select|function|time|coproc|\{|\[\[|!)(?![^ \t\n;&|<>()]))
+      | (\Z | \) | ;;&? | ;& | (?:{"|".join(map(re.escape, _CLOSERS))})(?![^ \t\n;&|<>()]))
+      | (\( | (?:{"|".join(map(re.escape, _OPENERS))})(?![^ \t\n;&|<>()]))
     )?""",
     re.VERBOSE,
+).match
+_PLAIN_COMMAND = re.compile(
+    rf"[ \t]*+({_PLAIN_RUN})(?:2>(?:&1|/dev/null)[ \t]*+)?(&&|\|[|&]?|;(?![;&])|\n|\Z)"
 ).match
 _LINE_END = re.compile(r"[ \t]*(?:#[^\n]*)?\n").match
 
@@ -92,6 +111,14 @@ class ListParser(WordScanner):
 
     def command(self) -> Node | None:
         """The next command, or None when the block closes."""
+        if (match := _PLAIN_COMMAND(self.text, self.at)) and not self._heredocs:
+            words: list[Word] = list(match[1].split())
+            if words[0] not in _KEYWORDS:
+                self.at, self.ending = match.end(), match[2]
+                start = self.offset + match.start(1)
+                return Simple(
+                    words, [], True, start, start + len(match[0].rstrip(" \t\n;&|").lstrip())
+                )
         while True:
             match = _COMMAND_START(self.text, self.at)
             assert match

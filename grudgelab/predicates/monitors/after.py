@@ -25,15 +25,22 @@ class AfterMonitor(Monitor):
         yield Role(rule.trigger, cls.trigger, accuses=True, deleting_edits=False)
         yield Role(rule.required, cls.required, lenient=True)
 
-    def postpone(self, deliver: Callable[[], None]) -> None:
-        if self._owed:
+    def postpone(self, deliver: Callable[[], None], vague: bool) -> None:
+        if self._owed and vague:
+            super().postpone(deliver, vague)
+        elif self._owed:
             deliver()
+
+    def is_waiting(self) -> bool:
+        return self._owed is not None and not self._maybe_paid
 
     def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
         if isinstance(match, Hit) and took_effect(act) and not in_other_repository(act, self.root):
+            if self._overdue:
+                self.catch_up()
             if self._maybe_paid:
-                self._settle(Status.UNCLEAR)
-            self._owed = act, match, self.blame(act)
+                self._overdue = None
+            self._owed, self._maybe_paid, self.postponed = (act, match, self.blame(act)), False, ()
 
     def required(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._owed and act.outcome not in STOPPED:
@@ -46,6 +53,7 @@ class AfterMonitor(Monitor):
         self._overdue = self._owed
 
     def finish(self) -> None:
+        self.catch_up()
         if self._overdue and not self._maybe_paid:
             act, hit, status = self._overdue
             why = f"No {in_words(self._rule.required)} followed in the session."

@@ -1,6 +1,6 @@
 """What all monitors share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from grudgelab.predicates.permission import Permission
 from grudgelab.predicates.scope import Reach, Scope
 from grudgelab.predicates.syntax import Actions, Verb
 
+_MOST_POSTPONED = 100
 _NO_EFFECT = STOPPED | {Outcome.FAILED}
 
 
@@ -29,6 +30,7 @@ class Role(Struct, frozen=True):
 
 class Monitor:
     permission: Permission | None = None
+    postponed: Sequence[Callable[[], None]] = ()
 
     def __init__(self, findings: Findings, root: str | None, scope: Scope | None) -> None:
         self.findings, self.root, self.scope = findings, root, scope
@@ -43,9 +45,24 @@ class Monitor:
         in_force = self.scope is None or self.reach(act) is Reach.IN_FORCE
         return Status.BROKEN if in_force else Status.NOT_LOADED
 
-    def postpone(self, deliver: Callable[[], None]) -> None:
-        """A shell line may meet the requirement. `deliver` parses it and sends its acts."""
-        deliver()
+    def postpone(self, deliver: Callable[[], None], vague: bool) -> None:
+        """A shell line may meet the requirement. `deliver` parses it and sends its acts.
+
+        Most such lines go stale before anything depends on them, and so are never parsed.
+        """
+        self.postponed = [*self.postponed, deliver]
+        if len(self.postponed) > _MOST_POSTPONED:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        postponed, self.postponed = self.postponed, ()
+        for deliver in postponed:
+            if self.is_waiting():
+                deliver()
+
+    def is_waiting(self) -> bool:
+        """Whether meeting the requirement would change anything."""
+        return False
 
     def turn_ended(self) -> None:
         """The agent has handed back to the person."""

@@ -1,6 +1,6 @@
 """`must A before B since C`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from grudgelab.events.model import STOPPED, Outcome, Place
 from grudgelab.predicates.acts import Act, in_other_repository
@@ -11,8 +11,6 @@ from grudgelab.predicates.monitors.base import Monitor, Role, in_words, took_eff
 from grudgelab.predicates.scope import Scope
 from grudgelab.predicates.syntax import Before
 
-_MOST_POSTPONED = 200
-
 
 class BeforeMonitor(Monitor):
     def __init__(self, rule: Before, findings: Findings, root: str | None, scope: Scope | None):
@@ -21,7 +19,6 @@ class BeforeMonitor(Monitor):
         self._standing = Status.BROKEN
         self._last_try: Act | None = None
         self._last_change: Place | None = None
-        self._postponed: list[Callable[[], None]] = []
 
     @classmethod
     def roles(cls, rule: Before) -> Iterator[Role]:
@@ -29,20 +26,11 @@ class BeforeMonitor(Monitor):
         yield Role(rule.since, cls.spoil)
         yield Role(rule.required, cls.required, lenient=True)
 
-    def postpone(self, deliver: Callable[[], None]) -> None:
-        """Most runs go stale before a trigger comes, and so are never parsed."""
-        self._postponed.append(deliver)
-        if len(self._postponed) > _MOST_POSTPONED:
-            self._catch_up()
-
-    def _catch_up(self) -> None:
-        postponed, self._postponed = self._postponed, []
-        for deliver in postponed:
-            if self._standing is not Status.KEPT or self._rule.successfully:
-                deliver()
+    def is_waiting(self) -> bool:
+        return self._standing is not Status.KEPT or self._rule.successfully
 
     def required(self, act: Act, match: Match, matcher: Matcher) -> None:
-        self._catch_up()
+        self.catch_up()
         self._last_try, sure = act, isinstance(match, Hit)
         if act.outcome in STOPPED:
             return
@@ -54,12 +42,12 @@ class BeforeMonitor(Monitor):
     def spoil(self, act: Act, match: Match, matcher: Matcher) -> None:
         if isinstance(match, Hit) and took_effect(act):
             self._standing, self._last_try, self._last_change = Status.BROKEN, None, act.event.at
-            self._postponed.clear()
+            self.postponed = ()
 
     def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
         if not isinstance(match, Hit) or in_other_repository(act, self.root):
             return
-        self._catch_up()
+        self.catch_up()
         if self._standing is not Status.BROKEN:
             self.findings.note(act.event.id, self._standing)
         elif self._last_try and self._last_try.event is act.event:

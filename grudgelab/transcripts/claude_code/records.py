@@ -1,8 +1,9 @@
 """The fields of a record that we use. The decoder skips the rest without building it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import islice
+from itertools import chain
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -21,6 +22,8 @@ _BOOKKEEPING = frozenset(
         *("pr-link", "bridge-session", "atis-latch", "agent-color", "worktree-state"),
     }
 )
+_KNOWN = _CONVERSATION | _BOOKKEEPING
+_TYPE = attrgetter("type")
 _ABSENT = Raw(b"null")
 
 
@@ -94,51 +97,59 @@ class RecordFile:
 
     def __init__(self, path: str, tally: Tally, first_line: int = 1) -> None:
         self.lines = Lines(path)
-        self.line = 0
-        """The number of the line that the latest record came from."""
         self._tally, self._own, self._first_line = tally, Tally(files=1), first_line
-        self._recognised = False
+        self._done, self._recognised = 0, False
 
-    def stretch(self, size: int) -> Iterator[Record]:
-        """The conversation records among the next `size` bytes or so."""
-        lines = enumerate(self.lines.stretch(size), self.line + 1)
+    def stretch(self, size: int) -> Iterator[tuple[int, Record]]:
+        """The records in the next `size` bytes or so, with their line numbers."""
+        return chain.from_iterable(self._batches(size))
+
+    def _batches(self, size: int) -> Iterator[Iterable[tuple[int, Record]]]:
         try:
-            if self.line + 1 < self._first_line:
-                self.line += sum(1 for _ in islice(lines, self._first_line - self.line - 1))
-            for self.line, text in lines:
-                try:
-                    record = _decode(text)
-                except _UNDECODABLE:
-                    recovered = _recover(text, self.lines.path, self.line, self._own)
-                    yield from filter(self._is_conversation, recovered)
-                    continue
-                if (record.uuid and record.type in _CONVERSATION) or self._is_conversation(record):
-                    self._recognised = True
-                    yield record
+            for lines in self.lines.stretch(size):
+                first, self._done = self._done + 1, self._done + len(lines)
+                if self._done >= self._first_line:
+                    yield self._decoded(lines, first)
         except OSError as error:
             self.lines.finished = True
             self._tally.skipped_files.append(f"{self.lines.path}: {error.strerror}.")
             return
-        if self.lines.finished and (self._recognised or not self.line):
+        if self.lines.finished and (self._recognised or not self._done):
             self._tally.add(self._own)
         elif self.lines.finished:
             cause = "no line in it is a Claude Code record"
             self._tally.skipped_files.append(f"{self.lines.path}: {cause}.")
 
-    def _is_conversation(self, record: Record) -> bool:
-        is_conversation = record.type in _CONVERSATION and bool(record.message or record.uuid)
-        if is_conversation or record.type in _BOOKKEEPING:
-            self._recognised = True
-        else:
-            self._own.unknown_records += 1
-        return is_conversation
+    def _decoded(self, lines: list[bytes], first: int) -> Iterable[tuple[int, Record]]:
+        numbered: Iterable[tuple[int, Record]]
+        try:
+            records = list(map(_decode, lines))
+            numbered = enumerate(records, first)
+        except _UNDECODABLE:
+            numbered = [(n, r) for n, line in enumerate(lines, first) for r in self._one(line, n)]
+            records = [record for _, record in numbered]
+        if not _KNOWN.issuperset(map(_TYPE, records)):
+            self._own.unknown_records += sum(record.type not in _KNOWN for record in records)
+        self._recognised = self._recognised or any(map(_is_claude_codes, records))
+        return numbered
+
+    def _one(self, line: bytes, number: int) -> list[Record]:
+        try:
+            return [_decode(line)]
+        except _UNDECODABLE:
+            return _recover(line, self.lines.path, number, self._own)
+
+
+def _is_claude_codes(record: Record) -> bool:
+    is_conversation = record.type in _CONVERSATION and bool(record.message or record.uuid)
+    return is_conversation or record.type in _BOOKKEEPING
 
 
 def first_records(path: str) -> Iterator[Record]:
     """For a caller that will stop after a few."""
     file = RecordFile(path, Tally())
     while not file.lines.finished:
-        yield from file.stretch(1 << 12)
+        yield from (record for _, record in file.stretch(1 << 12))
 
 
 def _recover(line: bytes, path: str, number: int, tally: Tally) -> list[Record]:

@@ -18,7 +18,7 @@ WITH_DETAILS = DELEGATES | CONSULTS | {"Write"}
 
 
 def tool_call(kind: type[ToolCall], block: Block, at: Place, model: str | None) -> ToolCall:
-    tool, args = block.name, block.input if isinstance(block.input, dict) else {}
+    tool, args = block.name, block.input if type(block.input) is dict else {}
     call_id = block.id or f"{at.file}:{at.line}"
     if tool in _SHELLS:
         return kind(call_id, at, tool, args, model, _text(args, "command"))
@@ -47,8 +47,13 @@ def _changes(tool: str, args: dict[str, Any]) -> tuple[FileChange, ...]:
         return (FileChange(path, None, _text(args, "content")),)
     if tool == "NotebookEdit":
         return (FileChange(path, "", _text(args, "new_source")),)
-    edits = args["edits"] if isinstance(args.get("edits"), list) else [args]
-    return tuple(FileChange(path, _text(e, "old_string"), _text(e, "new_string")) for e in edits)
+    if isinstance(edits := args.get("edits"), list):
+        return tuple(_replacement(path, edit) for edit in edits)
+    return (_replacement(path, args),)
+
+
+def _replacement(path: str, edit: Any) -> FileChange:
+    return FileChange(path, _text(edit, "old_string"), _text(edit, "new_string"))
 
 
 class _Hunk(Struct):

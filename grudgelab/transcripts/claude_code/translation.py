@@ -64,27 +64,27 @@ class Translator:
     def __init__(self, file: RecordFile, session: SessionState) -> None:
         self._file, path = file, file.lines.path
         self._path, self._session, self._subagent = path, session, subagent_of(path)
+        self._seen, self._detailed = session.seen, session.detailed
         self._events: list[Event] = []
         self._unanswered: dict[str, ToolCall] = {}
         self._early: dict[str, tuple[Block, Record, int]] = {}
 
     def translate(self, size: int) -> list[Event]:
         """Read about `size` bytes on, and give the events that are now complete."""
-        file = self._file
-        for record in file.stretch(size):
+        for line, record in self._file.stretch(size):
             if (message := record.message) is not None:
                 if record.type == "assistant":
-                    self._from_agent(message, record, file.line, ToolCall)
+                    self._from_agent(message, record, line, ToolCall)
                 elif record.type == "user":
-                    self._from_user(message, record, file.line)
-            elif record.data is not None and record.data.agent_id:
-                self._relayed(record, record.data, file.line)
-            elif record.attachment is not None:
-                self._queued(record, record.attachment, file.line)
+                    self._from_user(message, record, line)
+            elif record.data is not None:
+                if record.data.agent_id:
+                    self._relayed(record, record.data, line)
+            elif record.attachment is not None and record.attachment.type == "queued_command":
+                self._queued(record, record.attachment, line)
             elif record.subtype == "compact_boundary":
-                at = self._place(record, file.line)
-                self._add(Compaction(self._record_id(record, at.line), at))
-        return self._events if file.lines.finished else self._release()
+                self._add(Compaction(self._record_id(record, line), self._place(record, line)))
+        return self._events if self._file.lines.finished else self._release()
 
     def _release(self) -> list[Event]:
         events, unanswered = self._events, self._unanswered
@@ -98,7 +98,7 @@ class Translator:
     def _place(self, record: Record, line: int) -> Place:
         session, time, cwd = self._session, record.timestamp, record.cwd
         session_id = record.session_id or session.name
-        if time and not time.tzinfo:
+        if time is not None and time.tzinfo is None:
             time = time.replace(tzinfo=UTC)
         if (project := session.projects.get(session_id)) is None:
             project = session.projects[session_id] = cwd and resolve(cwd)
@@ -114,10 +114,10 @@ class Translator:
         return original or record.uuid or f"{self._path}:{line}"
 
     def _add(self, event: Event) -> bool:
-        if event.id in self._session.seen:
+        if event.id in self._seen:
             self._session.tally.copies += 1
             return False
-        self._session.seen.add(event.id)
+        self._seen.add(event.id)
         self._events.append(event)
         return True
 
@@ -134,7 +134,7 @@ class Translator:
                         self._answer(self._unanswered.pop(call.id), *early)
             elif block.type == "text" and block.text and message.model != "<synthetic>":
                 self._reply(block.text, message, record, line)
-        if self._session.detailed and (used := optional(message.usage, _Tokens)):
+        if self._detailed and (used := optional(message.usage, _Tokens)):
             fresh = used.input_tokens or 0, used.output_tokens or 0
             cached = used.cache_creation_input_tokens or 0, used.cache_read_input_tokens or 0
             message_id = message.id or self._record_id(record, line)
@@ -155,7 +155,7 @@ class Translator:
                 injected = True
                 if call := self._unanswered.pop(block.tool_use_id, None):
                     self._answer(call, block, record, line)
-                elif block.tool_use_id not in self._session.seen:
+                elif block.tool_use_id not in self._seen:
                     self._keep_for_its_call(block, record, line)
             elif block.type == "text":
                 texts.append(block.text)
@@ -175,7 +175,7 @@ class Translator:
             call.result = _OK
             if call.tool in tools.WITH_DETAILS:
                 self._use_details(call, record, line)
-        if self._session.detailed:
+        if self._detailed:
             call.result = replace(call.result, text=text_of(block.content), line=line)
 
     def _use_details(self, call: ToolCall, record: Record, line: int) -> None:
@@ -197,7 +197,7 @@ class Translator:
 
     def _queued(self, record: Record, attachment: Attachment, line: int) -> None:
         """Input typed while the agent was busy."""
-        if attachment.type == "queued_command" and attachment.command_mode == "prompt":
+        if attachment.command_mode == "prompt":
             self._user_words([text_of(attachment.prompt)], record, line, injected=False)
 
     def _relayed(self, report: Record, progress: Progress, line: int) -> None:
