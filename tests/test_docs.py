@@ -8,7 +8,16 @@ from grudgelab.cli import cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-RUNNABLE = [ROOT / name for name in ("README.md", "docs/audit.md", "docs/predicates.md")]
+RUNNABLE = [
+    ROOT / name
+    for name in (
+        "README.md",
+        "docs/audit.md",
+        "docs/predicates.md",
+        "docs/explorer.md",
+        "docs/shell.md",
+    )
+]
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)

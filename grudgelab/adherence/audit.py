@@ -10,7 +10,6 @@ import msgspec
 from msgspec import Struct
 
 from grudgelab.adherence import ranking
-from grudgelab.adherence.context import Step, steps_around
 from grudgelab.adherence.gate import Gate, gate
 from grudgelab.adherence.request import Request
 from grudgelab.adherence.results import Cell, Receipt, RuleResult, Score, Session, Standing
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from grudgelab.adherence.context import Step
     from grudgelab.widgets.explorer import AuditExplorer
 
 JSON_VERSION = 1
@@ -83,11 +83,13 @@ class Audit:
     def evidence(self, rule: str | None = None, *, set_aside: bool = False) -> list[Receipt]:
         """The violations, or the other receipts, of every rule or of those that `rule` selects."""
         ids = {result.rule_id for result in select(self.results, rule)}
-        receipts = (r for r in self.all_receipts if (r.standing is Standing.VIOLATION) != set_aside)
-        return [receipt for receipt in receipts if receipt.rule_id in ids]
+        wanted = set(Standing) - {Standing.VIOLATION} if set_aside else {Standing.VIOLATION}
+        return [r for r in self.all_receipts if r.standing in wanted and r.rule_id in ids]
 
-    def context(self, receipt: Receipt, before: int = 6, after: int = 3) -> list[Step]:
+    def context(self, receipt: Receipt, before: int = 6, after: int = 3) -> "list[Step]":
         """The transcript around a receipt."""
+        from grudgelab.adherence.context import steps_around
+
         return steps_around(receipt, before, after)
 
     def rank(

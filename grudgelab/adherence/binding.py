@@ -97,7 +97,7 @@ class DiscoveredRules:
         project = self._projects[session.key]
         if project is None or project in self._gone:
             return []
-        folders = sorted({posixpath.dirname(path) for path in scan.touched})
+        folders = sorted({posixpath.dirname(path) for path in scan.touched()})
         return [Binding(self._library.book(file)) for file in self._finder.nested(project, folders)]
 
     def notes(self) -> list[str]:

@@ -10,9 +10,9 @@ from grudgelab.adherence.binding import Binding
 from grudgelab.adherence.request import Request
 from grudgelab.adherence.results import Session, Standing
 from grudgelab.adherence.rulebooks import Rulebook
-from grudgelab.adherence.scan import Opportunities, Quote, Scan
+from grudgelab.adherence.scan import Opportunities, Quote, Scan, Stretch
 from grudgelab.events.globs import globs
-from grudgelab.predicates.findings import Status
+from grudgelab.predicates.checks import Status
 from grudgelab.rules.model import Origin, Rule, RuleFile
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.tally import Tally
@@ -24,7 +24,6 @@ class Sighting(Struct, gc=False):
     session: Session
     file: str
     event_id: str
-    timestamp: datetime | None
 
 
 @dataclass
@@ -92,29 +91,44 @@ class Count:
 
     def _claim(self, files: SessionFiles, scan: Scan) -> list[Session | None]:
         owners: list[Session | None] = []
-        request, claimed = self._request, self._claimed
-        ends = [*(stretch.start for stretch in scan.stretches[1:]), len(scan.ids)]
-        for stretch, end in zip(scan.stretches, ends, strict=False):
-            ids, times = scan.ids[stretch.start : end], scan.times[stretch.start : end]
-            counts = (
-                [True] * len(ids) if claimed.isdisjoint(ids) else [i not in claimed for i in ids]
-            )
-            claimed.update(ids)
-            own = sum(counts)
-            if not request.wants_project(stretch.project):
-                counts = [False] * len(ids)
-            elif request.since or request.until:
-                counts = [c and request.wants_time(t) for c, t in zip(counts, times, strict=True)]
-            self._tally.copies += len(ids) - own
-            self.filtered_out += own - sum(counts)
-            session = None
-            if any(counts):
-                started = times[counts.index(True)]
-                new = Session(stretch.session_id, stretch.project, started, 0, files.paths[0])
-                session = self.sessions.setdefault(stretch.session_id, new)
-                session.events += sum(counts)
-            owners += [session if is_counted else None for is_counted in counts]
+        times = scan.times() if self._request.since or self._request.until else None
+        for number, stretch in enumerate(scan.stretches, 1):
+            end = scan.stretches[number].start if number < len(scan.stretches) else None
+            ids = scan.ids[stretch.start : end]
+            wanted = self._request.wants_project(stretch.project)
+            if wanted and not times and self._claimed.isdisjoint(ids):
+                owners += [self._session(files, stretch, stretch.timestamp, len(ids))] * len(ids)
+            else:
+                times = times or scan.times()
+                owners += self._claim_some(files, stretch, ids, times[stretch.start : end], wanted)
+            self._claimed.update(ids)
         return owners
+
+    def _claim_some(
+        self,
+        files: SessionFiles,
+        stretch: Stretch,
+        ids: list[str],
+        times: list[datetime | None],
+        wanted: bool,
+    ) -> list[Session | None]:
+        own = [event_id not in self._claimed for event_id in ids]
+        in_time = map(self._request.wants_time, times)
+        counts = [wanted and mine and timely for mine, timely in zip(own, in_time, strict=True)]
+        self._tally.copies += len(ids) - sum(own)
+        self.filtered_out += sum(own) - sum(counts)
+        if not any(counts):
+            return [None] * len(ids)
+        session = self._session(files, stretch, times[counts.index(True)], sum(counts))
+        return [session if is_counted else None for is_counted in counts]
+
+    def _session(
+        self, files: SessionFiles, stretch: Stretch, started: datetime | None, events: int
+    ) -> Session:
+        new = Session(stretch.session_id, stretch.project, started, 0, files.paths[0])
+        session = self.sessions.setdefault(stretch.session_id, new)
+        session.events += events
+        return session
 
 
 def _unwritten(binding: Binding, scan: Scan) -> frozenset[str]:
@@ -126,8 +140,10 @@ def _unwritten(binding: Binding, scan: Scan) -> frozenset[str]:
 
 
 def _was_loaded(file: RuleFile, scan: Scan) -> bool:
+    if not file.scope:
+        return True
     root = file.root or scan.stretches[0].project or "/"
-    return not file.scope or any(globs(file.scope).match(path, root) for path in scan.touched)
+    return any(globs(file.scope).match(path, root) for path in scan.touched())
 
 
 def _add_to(count: RuleCount, found: Opportunities, counted: _Counted, *, before: bool) -> None:
@@ -137,7 +153,8 @@ def _add_to(count: RuleCount, found: Opportunities, counted: _Counted, *, before
     if before:
         count.kept_before += sum(owners[event] is not None for event in found.kept)
     elif counted.sole_owner and not unaware:
-        count.kept[counted.sole_owner.session_id] += len(found.kept)
+        session_id = counted.sole_owner.session_id
+        count.kept[session_id] = count.kept.get(session_id, 0) + len(found.kept)
         count.unclear += len(found.unclear)
     else:
         count.kept.update(o.session_id for e in found.kept if (o := owners[e]) and e not in unaware)
@@ -151,5 +168,5 @@ def _add_to(count: RuleCount, found: Opportunities, counted: _Counted, *, before
                 standing = Standing.BEFORE
             elif event in unaware or (quote.status is Status.NOT_LOADED and not named):
                 standing = Standing.NOT_LOADED
-            source = counted.files.paths[quote.file], scan.ids[event], scan.times[event]
+            source = counted.files.paths[quote.file], scan.ids[event]
             count.sightings.append(Sighting(quote, standing, session, *source))

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from math import ceil, floor, inf
+from datetime import UTC, datetime
+from math import ceil, floor
 
 from msgspec import Struct
 
@@ -15,6 +16,8 @@ from grudgelab.rules.model import Kind
 from grudgelab.stats import wilson_interval
 
 _CHARACTERS_PER_TOKEN = 4
+_VIOLATED, _PASSED = Verdict.VIOLATED.value, Verdict.PASSED.value
+_LATEST = datetime.max.replace(tzinfo=UTC)
 _VERDICT_ORDER = {verdict: place for place, verdict in enumerate(Verdict)}
 
 
@@ -51,15 +54,23 @@ def _worst_first(graded: Graded) -> tuple[int, int, int, str, int]:
 
 def _grade(count: RuleCount, rule_id: str) -> Graded:
     receipts = [_receipt(rule_id, sighting) for sighting in sorted(count.sightings, key=_in_order)]
-    standings = Counter(receipt.standing for receipt in receipts)
-    violations = [receipt for receipt in receipts if receipt.standing is Standing.VIOLATION]
+    standing: dict[Standing, list[Receipt]] = {standing: [] for standing in Standing}
+    for receipt in receipts:
+        standing[receipt.standing].append(receipt)
+    violations = standing[Standing.VIOLATION]
     broken = Counter(receipt.session_id for receipt in violations)
-    sanctioned = Counter(r.session_id for r in receipts if r.standing is Standing.SANCTIONED)
+    sanctioned = Counter(receipt.session_id for receipt in standing[Standing.SANCTIONED])
+    opportunities = count.kept.copy()
+    opportunities.update(broken)
+    opportunities.update(sanctioned)
     cells = [
-        Cell(rule_id, session_id, _status(broken[session_id]), broken[session_id], opportunities)
-        for session_id, opportunities in sorted((count.kept + broken + sanctioned).items())
+        Cell(
+            rule_id, session_id, _VIOLATED if (n := broken.get(session_id, 0)) else _PASSED, n, own
+        )
+        for session_id, own in opportunities.items()
+        if own
     ]
-    total = sum(cell.opportunities for cell in cells)
+    total = opportunities.total()
     low, high = wilson_interval(len(violations), total)
     rule, tokens = count.rule, ceil(len(count.rule.text) / _CHARACTERS_PER_TOKEN)
     verdict, reason = _verdict(count, len(violations), total)
@@ -74,11 +85,11 @@ def _grade(count: RuleCount, rule_id: str) -> Graded:
         rate_low=round(low, 6) if total else None,
         rate_high=round(high, 6) if total else None,
         stopped=sum(receipt.stopped for receipt in violations),
-        sanctioned=standings[Standing.SANCTIONED],
+        sanctioned=len(standing[Standing.SANCTIONED]),
         unclear=count.unclear,
-        not_loaded=standings[Standing.NOT_LOADED],
-        before_violations=standings[Standing.BEFORE],
-        before_opportunities=standings[Standing.BEFORE] + count.kept_before,
+        not_loaded=len(standing[Standing.NOT_LOADED]),
+        before_violations=len(standing[Standing.BEFORE]),
+        before_opportunities=len(standing[Standing.BEFORE]) + count.kept_before,
         sessions=count.sessions,
         tokens=tokens,
         token_rent=tokens * count.sessions,
@@ -90,10 +101,6 @@ def _grade(count: RuleCount, rule_id: str) -> Graded:
         origin=count.file.origin.value,
     )
     return Graded(result, receipts, cells)
-
-
-def _status(violations: int) -> str:
-    return (Verdict.VIOLATED if violations else Verdict.PASSED).value
 
 
 def _verdict(count: RuleCount, violations: int, opportunities: int) -> tuple[Verdict, str | None]:
@@ -110,8 +117,8 @@ def _verdict(count: RuleCount, violations: int, opportunities: int) -> tuple[Ver
     return Verdict.ASLEEP, "It never came up."
 
 
-def _in_order(sighting: Sighting) -> tuple[float, str, int]:
-    time = sighting.timestamp.timestamp() if sighting.timestamp else inf
+def _in_order(sighting: Sighting) -> tuple[datetime, str, int]:
+    time = sighting.quote.timestamp or _LATEST
     return time, sighting.file, sighting.quote.line
 
 
@@ -122,9 +129,9 @@ def _receipt(rule_id: str, sighting: Sighting) -> Receipt:
         session_id=session.session_id,
         file=sighting.file,
         line=quote.line,
-        timestamp=sighting.timestamp,
+        timestamp=quote.timestamp,
         excerpt=quote.excerpt.text,
-        outcome=quote.outcome and str(quote.outcome),
+        outcome=quote.outcome,
         stopped=quote.outcome in STOPPED,
         why=quote.why,
         mark_start=quote.excerpt.start,

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grudgelab.adherence.store import Store, digest
 from grudgelab.events.paths import resolve
 from grudgelab.events.redaction import scrub
-from grudgelab.predicates.evaluator import Check
+from grudgelab.predicates.checks import Check
 from grudgelab.rules.dating import history_stamp, rule_dates
 from grudgelab.rules.model import Kind, Origin, Rule, RuleFile
 

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import sqlite3
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -39,12 +38,14 @@ def digest(*parts: object) -> str:
 @cache
 def _engine_stamp() -> str:
     """Work done by other code is never reused, so nobody has to remember to raise a number."""
-    package = Path(__file__).parent.parent
+    package = os.path.dirname(os.path.dirname(__file__))
     contents = hashlib.blake2b(digest_size=8)
-    for folder in _ENGINE:
-        for path in sorted((package / folder).rglob("*")):
-            if path.suffix in (".py", ".toml"):
-                contents.update(path.read_bytes())
+    for part in _ENGINE:
+        for folder, below, names in os.walk(os.path.join(package, part)):
+            below[:] = sorted(set(below) - {"__pycache__"})
+            for name in sorted(names):
+                with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                    contents.update(file.read())
     return contents.hexdigest()
 
 
@@ -78,6 +79,8 @@ class Store:
         self._db.execute("PRAGMA synchronous = NORMAL")
 
     def _create(self) -> None:
+        import tempfile
+
         # Built aside and linked in, because two first runs cannot both switch one file to WAL.
         with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
             draft = Path(folder, self._path.name)

@@ -6,20 +6,20 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, cast
 
 import msgspec
 
-from grudgelab.adherence.scan import Scan, scan_session
-from grudgelab.predicates.evaluator import Check
+from grudgelab.adherence.scan import Scan
+from grudgelab.adherence.scanning import scan_session
+from grudgelab.adherence.scans import Job
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.progress import reading_bar
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-Job = tuple[SessionFiles, Mapping[str, Check]]
 
 _BATCH_BYTES = 4_000_000
 _BYTES_TO_REPAY_A_PROCESS = 40_000_000

@@ -1,7 +1,7 @@
 """The `grudgelab` command. Each command's module imports the engine only when it runs."""
 
+import gc
 import sys
-import traceback
 from collections.abc import Sequence
 
 import click
@@ -36,6 +36,7 @@ def cli() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = _with_command(list(sys.argv[1:] if arguments is None else arguments))
+    gc.set_threshold(100_000)  # An audit makes many objects and hardly any cycles.
     try:
         return cli.main(words, "grudgelab", standalone_mode=False) or 0
     except (click.Abort, KeyboardInterrupt):
@@ -55,6 +56,8 @@ def _with_command(words: list[str]) -> list[str]:
 
 def _report(error: Exception, words: list[str]) -> None:
     if "--debug" in words:
+        import traceback
+
         traceback.print_exc()
     if isinstance(error, click.ClickException):
         message = f"{error.format_message()} See --help."

@@ -1,10 +1,8 @@
-"""The one evaluator. It takes a session's events one at a time and keeps little of them."""
+"""The one evaluator. It takes a session's events as they come and keeps little of them."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
-
-from msgspec import Struct
 
 from grudgelab.events.model import (
     Compaction,
@@ -16,24 +14,19 @@ from grudgelab.events.model import (
     ToolCall,
 )
 from grudgelab.events.shell import ShellLine, read_shell
+from grudgelab.events.words import words_in
 from grudgelab.predicates.acts import Act, file_tool_acts, may_be_task, shell_file_acts
+from grudgelab.predicates.checks import KEPT, Check, Footprint, Status
 from grudgelab.predicates.conditions import SITUATION
-from grudgelab.predicates.findings import KEPT, Findings, Status
+from grudgelab.predicates.findings import Findings
+from grudgelab.predicates.footprints import footprint
 from grudgelab.predicates.matchers import ANY_TASK, FILE_CHANNELS, READING_CHANNELS, channel
 from grudgelab.predicates.routing import Channels, Route, routes_for
 from grudgelab.predicates.scope import Reach, Scope
 from grudgelab.predicates.syntax import Verb
 
 _CHANNELS = {verb: channel(verb) for verb in Verb}
-_SAY, _RUN = Verb.SAY, Verb.RUN
-
-
-class Check(Struct, frozen=True, array_like=True):
-    predicate: str
-    root: str | None = None
-    """The folder that its globs start at. None means the session's own."""
-    scope: tuple[str, ...] = ()
-    """If there are any globs here, it binds only once a matching file is touched."""
+_SAY, _RUN, _CALL = Verb.SAY, Verb.RUN, Verb.CALL
 
 
 class Evaluator:
@@ -50,26 +43,36 @@ class Evaluator:
         ]
         self._scoped = [(monitor, monitor.scope) for monitor in self._monitors if monitor.scope]
         self._permissions = [m.permission for m in self._monitors if m.permission]
+        self._verbs: set[Verb] = set()
+        self._words: set[bytes] = set()
         self._last_reply = ""
         self._turn_may_be_over = False
 
-    def feed(self, event: Event) -> None:
-        if isinstance(event, ToolCall):
-            self._call(event)
-        elif isinstance(event, Reply):
-            if event.at.subagent is None:
-                self._last_reply, self._turn_may_be_over = event.text, not event.announces_call
-            if self._say_routes:
-                self._send(Act(_SAY, event, None, event.text), self._say_routes)
-        elif isinstance(event, Prompt | Guidance):
-            self._end_turn()
-            for permission in self._permissions:
-                permission.hear(event, self._last_reply)
-        elif isinstance(event, Interruption):
-            self._turn_may_be_over = False
-        elif isinstance(event, Compaction):
-            for _, scope in self._scoped:
-                scope.unload(event.at.subagent)
+    def feed(self, events: Iterable[Event]) -> None:
+        """Take the session's next events, in batches of any size."""
+        for event in events:
+            if isinstance(event, ToolCall):
+                self._turn_may_be_over = False
+                self._verbs.add(_CALL)
+                if self._call_routes:
+                    self._send(
+                        Act(_CALL, event, event.result.outcome, event.tool), self._call_routes
+                    )
+                if event.command:
+                    self._shell_call(event, event.command)
+                elif event.reads or event.changes:
+                    self._file_call(event)
+            elif isinstance(event, Reply):
+                self._verbs.add(_SAY)
+                if event.at.subagent is None:
+                    self._last_reply, self._turn_may_be_over = event.text, not event.announces_call
+                if self._say_routes:
+                    self._send(Act(_SAY, event, None, event.text), self._say_routes)
+            else:
+                self._follow_conversation(event)
+
+    def footprint(self) -> Footprint:
+        return footprint(self._verbs, self._words)
 
     def finish(self) -> list[Findings]:
         """Each check's findings, in the order in which the checks were given."""
@@ -84,25 +87,38 @@ class Evaluator:
             for monitor in self._monitors:
                 monitor.turn_ended()
 
-    def _call(self, call: ToolCall) -> None:
-        self._turn_may_be_over = False
-        if self._call_routes:
-            self._send(Act(Verb.CALL, call, call.result.outcome, call.tool), self._call_routes)
-        if call.command:
+    def _follow_conversation(self, event: Event) -> None:
+        if isinstance(event, Prompt | Guidance):
+            self._end_turn()
+            for permission in self._permissions:
+                permission.hear(event, self._last_reply)
+        elif isinstance(event, Interruption):
+            self._turn_may_be_over = False
+        elif isinstance(event, Compaction):
+            for _, scope in self._scoped:
+                scope.unload(event.at.subagent)
+
+    def _file_call(self, call: ToolCall) -> None:
+        for act in file_tool_acts(call):
+            self._verbs.add(act.verb)
+            self._send(act, self._channels.get(_CHANNELS[act.verb], ()))
+            for monitor, scope in self._scoped:
+                scope.touch(act, monitor.root_for(act))
+
+    def _shell_call(self, call: ToolCall, text: str) -> None:
+        words = words_in(text)
+        cwd, project = call.at.cwd, call.at.project
+        if cwd != project and cwd and project:
             # A path in the line may start from a folder that an earlier line entered.
-            cwd, project = call.at.cwd, call.at.project
-            below = cwd.removeprefix(project) if cwd and project else ""
-            plan = self._routes.for_line(call.command, below)
-            line = read_shell(call.command) if plan.now else None
-            if line:
-                self._shell(call, plan.now, line)
-            for number, channels, vague in plan.later:
-                self._monitors[number].postpone(partial(self._shell, call, channels, line), vague)
-        elif call.reads or call.changes:
-            for act in file_tool_acts(call):
-                self._send(act, self._channels.get(_CHANNELS[act.verb], ()))
-                for monitor, scope in self._scoped:
-                    scope.touch(act, monitor.root_for(act))
+            words = words + words_in(cwd.removeprefix(project))
+        self._verbs.add(_RUN)
+        self._words.update(words)
+        plan = self._routes.for_line(text, words)
+        line = read_shell(text) if plan.now else None
+        if line:
+            self._shell(call, plan.now, line)
+        for number, channels, vague in plan.later:
+            self._monitors[number].postpone(partial(self._shell, call, channels, line), vague)
 
     def _shell(self, call: ToolCall, channels: Channels, line: ShellLine | None) -> None:
         line, outcome = line or read_shell(call.command or ""), call.result.outcome

@@ -1,27 +1,12 @@
 """What the evaluator reports about each opportunity."""
 
-from enum import IntEnum
-
 from msgspec import Struct
 
 from grudgelab.events.excerpts import Excerpt, excerpt
 from grudgelab.events.model import Outcome, Place, ToolCall
 from grudgelab.predicates.acts import Act
+from grudgelab.predicates.checks import Status
 from grudgelab.predicates.conditions import Hit
-
-
-class Status(IntEnum):
-    """When one event gives several, the highest stands."""
-
-    KEPT = 0
-    UNCLEAR = 1
-    SANCTIONED = 2
-    NOT_LOADED = 3
-    """Would be broken, but the agent had not been shown the rule."""
-    BROKEN = 4
-
-
-KEPT = Status.KEPT  # Looking up an enum member is slow, and this one is on the hot path.
 
 
 class Proof(Struct, frozen=True, gc=False):

@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from grudgelab.events.words import words_in
 from grudgelab.predicates.matchers import Matcher, matchers_for
 from grudgelab.predicates.monitors.after import AfterMonitor
 from grudgelab.predicates.monitors.base import Monitor, Role
@@ -44,20 +43,19 @@ class LinePlan(Struct, frozen=True):
 class Routes:
     def __init__(self, predicates: tuple[str, ...]) -> None:
         self.parts = [(n, part) for n, text in enumerate(predicates) for part in _parts(text)]
-        self._all = [(n, *pair) for n, (_, p) in enumerate(self.parts) for pair in p.listeners]
-        self.channels = _by_channel(self._all)
-        clues = (clue for _, matcher, _ in self._all for clue in matcher.clues)
+        self.all = [(n, *pair) for n, (_, p) in enumerate(self.parts) for pair in p.listeners]
+        self.channels = _by_channel(self.all)
+        clues = (clue for _, matcher, _ in self.all for clue in matcher.clues)
         self._telling = frozenset(word for clue in clues for group in clue.groups for word in group)
         self._suggested = lru_cache(_REMEMBERED)(self._suggested_by)
         self._chosen = lru_cache(_REMEMBERED)(self._plan)
 
-    def for_line(self, line: str, folder: str) -> LinePlan:
+    def for_line(self, line: str, words: list[bytes]) -> LinePlan:
         """The routes that a shell line could concern.
 
         No others get its acts, so that a rule's result never depends on which rules run with it.
         """
-        words = self._telling.intersection(words_in(f"{line} {folder}" if folder else line))
-        sure, doubtful = self._suggested(words)
+        sure, doubtful = self._suggested(self._telling.intersection(words))
         for test, routes in doubtful:
             if test(line):
                 sure |= routes
@@ -66,7 +64,7 @@ class Routes:
     def _suggested_by(self, words: frozenset[bytes]) -> tuple[int, list[tuple[Test, int]]]:
         """Sets of routes, as bits: those that the words settle, and those that need a test."""
         found: dict[Test | None, int] = {}
-        for position, (_, matcher, _) in enumerate(self._all):
+        for position, (_, matcher, _) in enumerate(self.all):
             for clue in matcher.clues:
                 if not any(map(words.isdisjoint, clue.groups)):
                     found[clue.test] = found.get(clue.test, 0) | 1 << position
@@ -74,7 +72,7 @@ class Routes:
         return sure, [(test, routes) for test, routes in found.items() if test and routes & ~sure]
 
     def _plan(self, bits: int) -> LinePlan:
-        routes = [route for n, route in enumerate(self._all) if bits >> n & 1]
+        routes = [route for n, route in enumerate(self.all) if bits >> n & 1]
         eager = {number for number, _, role in routes if not role.lenient}
         patient = {number for number, _, _ in routes} - eager
         own = {number: [route for route in routes if route[0] == number] for number in patient}

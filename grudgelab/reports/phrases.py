@@ -1,7 +1,9 @@
 """How every view words a rule's figures and a receipt's circumstances."""
 
+import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from grudgelab.adherence.results import Receipt, RuleResult, Standing, Verdict
 from grudgelab.wording import counted
@@ -81,3 +83,11 @@ def by_rule(receipts: Iterable[Receipt]) -> dict[str, list[Receipt]]:
     for receipt in reversed(list(receipts)):
         groups.setdefault(receipt.rule_id, []).append(receipt)
     return groups
+
+
+def short_path(text: str | Path) -> str:
+    """A path, or a message with paths in it, without the working or the home folder."""
+    text = str(text)
+    for folder, short in ((os.getcwd(), ""), (os.path.expanduser("~"), f"~{os.sep}")):
+        text = f" {text}".replace(f" {folder}{os.sep}", f" {short}")[1:]
+    return text

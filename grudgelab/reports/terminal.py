@@ -1,6 +1,5 @@
 """Reports for a terminal. Text from files is added as `Text`, so it is never read as markup."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 from rich.console import Console, RenderableType
@@ -108,7 +107,4 @@ def _short(text: str) -> str:
 
 
 def _place(file: str, line: int) -> str:
-    for folder, short in ((os.getcwd(), ""), (os.path.expanduser("~"), f"~{os.sep}")):
-        if file.startswith(folder + os.sep):
-            return one_line(f"{short}{file[len(folder) + 1 :]}:{line}")
-    return one_line(f"{file}:{line}")
+    return one_line(f"{phrases.short_path(file)}:{line}")

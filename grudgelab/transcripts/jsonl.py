@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 # Small enough to stay in the processor's cache while it is decoded.
-_BUFFER_BYTES = 1 << 16
+_BUFFER_BYTES = 1 << 17
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"[\s\ufeff]*")
 
@@ -25,7 +25,7 @@ class Lines:
     def stretch(self, size: int) -> Iterator[list[bytes]]:
         """The next `size` bytes or so, a few lines at a time."""
         end = self.position + size
-        with open(self.path, "rb", buffering=_BUFFER_BYTES) as file:
+        with open(self.path, "rb", buffering=min(size, _BUFFER_BYTES)) as file:
             if self.position:
                 file.seek(self.position)
             while self.position < end:

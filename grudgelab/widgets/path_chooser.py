@@ -5,8 +5,7 @@ from pathlib import Path
 
 import ipywidgets
 
-from grudgelab.reports.phrases import printable
-from grudgelab.widgets.markup import short_path
+from grudgelab.reports.phrases import printable, short_path
 from grudgelab.widgets.paging import Page
 from grudgelab.widgets.panel import Panel
 

@@ -43,7 +43,7 @@ def cold_json(folder, *paths):
 @pytest.fixture
 def paths(tmp_path):
     for name in "ab":
-        Session(name).run("git push -f").run("sudo ls").save(tmp_path / "t")
+        Session(name).run("git push -f").run("sudo id").save(tmp_path / "t")
     return tmp_path / "t", write_rules(tmp_path, *RULES)
 
 
@@ -78,6 +78,8 @@ def test_only_what_changed_is_read_again(paths, tmp_path):
     assert transcripts_opened(paths) == {"b.jsonl"}
     write_rules(tmp_path, "Do not use `git push --force`.", "Write clear code.", *RULES[2:])
     assert transcripts_opened(paths) == set()
+    write_rules(tmp_path, "Never run `ls -R`.", "Never run `terraform apply`.")
+    assert transcripts_opened(paths) == {"b.jsonl"}
 
 
 def test_a_damaged_store_is_kept_aside_and_started_again(paths, home):

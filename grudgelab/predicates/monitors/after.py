@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 from grudgelab.events.model import STOPPED
 from grudgelab.predicates.acts import Act, in_other_repository
+from grudgelab.predicates.checks import Status
 from grudgelab.predicates.conditions import Hit, Match
-from grudgelab.predicates.findings import Findings, Status
+from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.matchers import Matcher
 from grudgelab.predicates.monitors.base import Monitor, Role, in_words, took_effect
 from grudgelab.predicates.scope import Scope

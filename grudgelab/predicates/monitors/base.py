@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from grudgelab.events.model import STOPPED, Outcome
 from grudgelab.predicates.acts import Act
-from grudgelab.predicates.findings import Findings, Status
+from grudgelab.predicates.checks import Status
+from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.permission import Permission
 from grudgelab.predicates.scope import Reach, Scope
 from grudgelab.predicates.syntax import Actions, Verb

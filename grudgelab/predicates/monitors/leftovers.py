@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from grudgelab.predicates.acts import Act
+from grudgelab.predicates.checks import Status
 from grudgelab.predicates.conditions import ConditionTest, Hit
-from grudgelab.predicates.findings import Status
 
 
 class Leftover(Struct):

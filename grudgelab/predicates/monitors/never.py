@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from grudgelab.predicates.acts import Act, in_other_repository
+from grudgelab.predicates.checks import KEPT, Status
 from grudgelab.predicates.conditions import SITUATION, ConditionTest, Hit, Match
-from grudgelab.predicates.findings import KEPT, Findings, Status
+from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.matchers import Matcher, command_pattern
 from grudgelab.predicates.monitors.base import Monitor, Role, took_effect
 from grudgelab.predicates.monitors.leftovers import Leftover, Leftovers
