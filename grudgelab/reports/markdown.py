@@ -18,7 +18,7 @@ def audit_report(audit: Audit) -> str:
     receipts = phrases.by_rule(audit.evidence())
     for result in audit.results:
         if result.rule_id in receipts:
-            lines += _receipt_section(result, receipts[result.rule_id])
+            lines += _receipt_section(audit, result, receipts[result.rule_id])
     if audit.notes:
         lines += ["## Skipped", "", *(f"- {_code(note)}" for note in audit.notes), ""]
     return "\n".join(lines)
@@ -50,7 +50,9 @@ def _rule_row(result: RuleResult) -> str:
     )
 
 
-def _receipt_section(result: RuleResult, receipts: Sequence[Receipt]) -> Iterator[str]:
+def _receipt_section(
+    audit: Audit, result: RuleResult, receipts: Sequence[Receipt]
+) -> Iterator[str]:
     yield from (f"## {_code(result.text)}", "")
     for receipt in receipts[:_RECEIPTS_PER_RULE]:
         facts = ", ".join(
@@ -59,5 +61,5 @@ def _receipt_section(result: RuleResult, receipts: Sequence[Receipt]) -> Iterato
         yield f"- {_code(receipt.excerpt)}  "
         yield f"  {facts}" + (f": {_code(receipt.why)}" if receipt.why else "")
     if more := receipts[_RECEIPTS_PER_RULE:]:
-        yield f"- {len(more):,} more: `grudgelab evidence --rule {result.rule_id} --limit 0`"
+        yield f"- {len(more):,} more: {_code(phrases.evidence_command(audit.request, result.rule_id))}"
     yield ""

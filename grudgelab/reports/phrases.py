@@ -2,9 +2,11 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
+from grudgelab.adherence.request import Request
 from grudgelab.adherence.results import Receipt, RuleResult, Standing, Verdict
 from grudgelab.wording import counted
 
@@ -91,3 +93,19 @@ def short_path(text: str | Path) -> str:
     for folder, short in ((os.getcwd(), ""), (os.path.expanduser("~"), f"~{os.sep}")):
         text = f" {text}".replace(f" {folder}{os.sep}", f" {short}")[1:]
     return text
+
+
+def evidence_command(request: Request, rule_id: str) -> str:
+    """The command that lists all of a rule's receipts in this same audit."""
+    words = ["grudgelab", "evidence", "--rule", rule_id, "--limit", "0"]
+    options = {
+        "--transcripts": request.transcripts or (),
+        "--rules": request.rules or (),
+        "--claude-dir": [request.claude_dir],
+        "--since": [request.since and request.since.isoformat()],
+        "--until": [request.until and request.until.isoformat()],
+        "--project": [request.project],
+    }
+    for option, values in options.items():
+        words += [word for value in values if value for word in (option, str(value))]
+    return one_line(shlex.join(words))

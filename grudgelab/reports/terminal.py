@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.console import Console, RenderableType
-from rich.padding import Padding
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -23,6 +22,7 @@ _LONGEST_RULE = 300
 class TerminalReport:
     def __init__(self, audit: Audit, *, color: bool = True) -> None:
         self._audit = audit
+        self._abridged: str | None = None
         self._console = Console(highlight=False, color_system="auto" if color else None)
 
     def audit(self, *, everything: bool = False) -> None:
@@ -34,7 +34,8 @@ class TerminalReport:
             for result in shown:
                 self._rule(result, receipts.get(result.rule_id, []), _RECEIPTS_PER_RULE)
             if hidden := len(results) - len(shown):
-                self._indented(Text(f"{hidden:,} more; --all lists them.\n", "dim"), 2)
+                self._indented(Text(f"and {hidden:,} more, which --all lists", "dim"), 2)
+                self._console.print()
         self._summary()
 
     def evidence(self, receipts: Sequence[Receipt], limit: int) -> None:
@@ -62,18 +63,22 @@ class TerminalReport:
             self._console.print(table, "")
         self._summary()
 
-    def _indented(self, content: RenderableType, depth: int) -> None:
-        self._console.print(Padding(content, (0, 0, 0, depth), expand=False))
+    def _indented(self, text: Text, depth: int) -> None:
+        for line in text.wrap(self._console, max(self._console.width - depth, 20)):
+            line.rstrip()
+            self._console.print(Text(" " * depth) + line, soft_wrap=True)
 
     def _rule(self, result: RuleResult, receipts: Sequence[Receipt], limit: int) -> None:
         self._indented(Text(_short(result.text), "bold"), 2)
         for line in _details(result):
             self._indented(line, 4)
+        kind = result.kind.replace("_", " ")
+        self._place(f"    {result.rule_id}, {kind}, ", result.file, result.line)
         for receipt in receipts[: limit or None]:
             self._receipt(receipt)
         if limit and len(receipts) > limit:
-            command = f"grudgelab evidence --rule {result.rule_id} --limit 0"
-            self._indented(Text(f"{len(receipts) - limit:,} more: {command}", "dim"), 4)
+            self._indented(Text(f"and {len(receipts) - limit:,} more", "dim"), 4)
+            self._abridged = self._abridged or result.rule_id
         self._console.print()
 
     def _receipt(self, receipt: Receipt) -> None:
@@ -81,11 +86,17 @@ class TerminalReport:
         self._indented(Text.assemble("> ", before, (offence, "bold red underline"), after), 4)
         facts = ", ".join(phrases.circumstances(receipt))
         self._indented(Text(one_line(f"{facts}. {receipt.why or ''}".strip(". ")), "dim"), 6)
+        self._place("      ", receipt.file, receipt.line)
+
+    def _place(self, lead: str, file: str, line: int) -> None:
         # Left for the terminal to wrap, so that the path can be copied and clicked.
-        place = Text(f"      {_place(receipt.file, receipt.line)}", "dim")
-        self._console.print(place, soft_wrap=True)
+        place = one_line(f"{lead}{phrases.short_path(file)}:{line}")
+        self._console.print(Text(place, "dim"), soft_wrap=True)
 
     def _summary(self) -> None:
+        if self._abridged:
+            command = phrases.evidence_command(self._audit.request, self._abridged)
+            self._console.print(Text(f"All receipts of a rule: {command}", "dim"), soft_wrap=True)
         for note in self._audit.notes:
             self._console.print(Text(one_line(note), "yellow"), soft_wrap=True)
         if not self._audit.problem:
@@ -98,13 +109,7 @@ def _details(result: RuleResult) -> Iterator[Text]:
     yield Text(one_line("; ".join(filter(None, [outcome.rstrip("."), *phrases.asides(result)]))))
     if result.predicate:
         yield Text(one_line(result.predicate), "cyan")
-    kind = result.kind.replace("_", " ")
-    yield Text(f"{result.rule_id}, {kind}, {_place(result.file, result.line)}", "dim")
 
 
 def _short(text: str) -> str:
     return one_line(text if len(text) <= _LONGEST_RULE else f"{text[:_LONGEST_RULE]}…")
-
-
-def _place(file: str, line: int) -> str:
-    return one_line(f"{phrases.short_path(file)}:{line}")

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 import sys
 import termios
@@ -109,3 +110,12 @@ def test_the_demo_needs_no_history():
     run = grudgelab("demo", "--json")
     assert (run.returncode, "synthetic" in run.stderr) == (0, True)
     assert json.loads(run.stdout)["violations"] > 20
+
+
+def test_the_suggested_command_lists_the_same_audits_receipts(tmp_path):
+    session = Session().run("curl 1").run("curl 2").run("curl 3")
+    words = ["--transcripts", session.save(tmp_path / "a b"), "--since", "2026-01-01"]
+    report = grudgelab(*words, "--rules", write_rules(tmp_path, "Never run `curl`.")).stdout
+    suggested = shlex.split(report.partition("All receipts of a rule: ")[2].partition("\n")[0])
+    assert "curl 1" not in report
+    assert "curl 1" in grudgelab(*suggested[1:]).stdout
