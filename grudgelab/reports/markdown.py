@@ -61,5 +61,6 @@ def _receipt_section(
         yield f"- {_code(receipt.excerpt)}  "
         yield f"  {facts}" + (f": {_code(receipt.why)}" if receipt.why else "")
     if more := receipts[_RECEIPTS_PER_RULE:]:
-        yield f"- {len(more):,} more: {_code(phrases.evidence_command(audit.request, result.rule_id))}"
+        command = phrases.evidence_command(audit.request, result.rule_id)
+        yield f"- {len(more):,} more: {_code(command)}"
     yield ""

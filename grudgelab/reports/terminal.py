@@ -98,10 +98,12 @@ class TerminalReport:
             command = phrases.evidence_command(self._audit.request, self._abridged)
             self._console.print(Text(f"All receipts of a rule: {command}", "dim"), soft_wrap=True)
         for note in self._audit.notes:
-            self._console.print(Text(one_line(note), "yellow"), soft_wrap=True)
+            self._console.print(Text(one_line(phrases.short_path(note)), "yellow"), soft_wrap=True)
         if not self._audit.problem:
             read = counted(self._audit.tally.files, "transcript file")
-            self._console.print(Text.assemble((self._audit.headline, "bold"), f" Read {read}."))
+            self._console.print(
+                Text.assemble((self._audit.headline, "bold"), f" Read {read}."), soft_wrap=True
+            )
 
 
 def _details(result: RuleResult) -> Iterator[Text]:
