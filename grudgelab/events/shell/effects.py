@@ -23,7 +23,7 @@ def file_effects(command: Command, *, reading: bool = True) -> Sequence[FileEffe
     """
     if command.program not in (_file_programs() if reading else editing_programs()):
         return command.redirects
-    if not reading and not _can_edit(analyse(command.program, command.args)):
+    if not reading and not _can_edit(command):
         return command.redirects
     return (*operand_effects(command), *command.redirects)
 
@@ -119,13 +119,14 @@ def _edit_options(table: Table) -> list[str]:
     return [*table.edit_options.split(), *written]
 
 
-def _can_edit(call: Invocation) -> bool:
+def _can_edit(command: Command) -> bool:
+    call = analyse(command.program, command.args)
     table = call.program.table
-    return _always_edits(table) or call.has(" ".join(_edit_options(table)))
+    return _always_edits(table) or not call.names.isdisjoint(_edit_options(table))
 
 
 def _always_edits(table: Table) -> bool:
-    return table.files in ("edit", "delete", *_STYLES)
+    return table.files in ("edit", "delete") or table.files in _STYLES
 
 
 @cache
@@ -155,7 +156,8 @@ def _edit_signs() -> dict[bytes, str]:
         elif needed := _edit_options(table):
             options = program_named(key).options.items()
             letters = {text.lstrip("-")[0] for text, spec in options if spec.name in needed}
-            sign = r"(?<![\w-])(?:-\w*|--)[{}]".format("".join(sorted(letters)))
+            # With the dash first, `re` skips straight from one dash to the next.
+            sign = r"-(?<![\w-]-)(?:\w*|-)[{}]".format("".join(sorted(letters)))
         else:
             continue
         for name in (key.rpartition(" ")[2], *table.names.split()):

@@ -21,6 +21,7 @@ from grudgelab.events.shell.syntax import (
 MAX_WORK = 8_000_000
 """Characters that one line may expand to. Loops and functions could otherwise grow it endlessly."""
 MAX_CHOICES = 64
+_SPLITTABLE = (Variable, Substitution)
 
 
 class Expander(ABC):
@@ -65,19 +66,22 @@ class Expander(ABC):
         fields: list[list[str]] = []
         joins = False
         for part in parts:
-            values = self._values(part)
+            values = [part] if isinstance(part, str) else self._values(part)
             ends_field = False
-            if isinstance(part, Variable | Substitution) and not part.quoted:
+            if isinstance(part, _SPLITTABLE) and not part.quoted:
                 joined = " ".join(values)
                 values = joined.split()
                 joins = joins and not joined[:1].isspace()
                 ends_field = joined[-1:].isspace()
-            if values:
+            for value in values:
                 if joins:
-                    fields[-1].append(values[0])
-                fields += [[value] for value in values[joins:]]
+                    fields[-1].append(value)
+                else:
+                    fields.append([value])
+                joins = False
+            if values:
                 joins = not ends_field
-        return ["".join(pieces) for pieces in fields]
+        return list(map("".join, fields))
 
     def _values(self, part: Part) -> list[str]:
         if isinstance(part, str):

@@ -132,14 +132,13 @@ class Flow(Expander):
     def _pipeline(self, node: Pipeline) -> Status:
         scope, stdin, piped, printed = self.scope, self.stdin, self.piped, self.printed
         doubts, self.doubts = self.doubts, 0
-        for stage in node.stages[:-1]:
-            pipe: list[str] = []
-            self.printed = pipe
+        for stage in node.feeders:
+            pipe = self.printed = []
             self.node(stage)
             self.scope, self.leaving = scope, ""
             self.stdin, self.piped = known("".join(pipe)), True
         self.printed, self.doubts = printed, doubts
-        self.node(node.stages[-1])
+        self.node(node.last)
         self.scope, self.stdin, self.piped, self.leaving = scope, stdin, piped, ""
         return None
 

@@ -10,6 +10,8 @@ from grudgelab.events.shell.model import UNKNOWN
 from grudgelab.events.shell.options import Invocation, Option, analyse
 from grudgelab.events.shell.programs import program_named
 
+_DRY_RUN = ("--dry-run", "--dryrun")
+
 
 class Intent(Struct, frozen=True):
     call: Invocation
@@ -17,14 +19,8 @@ class Intent(Struct, frozen=True):
     operands: tuple[str, ...]
     harmless: frozenset[str]
     """Why it does not do its usual job: any of `help`, `version`, `dry run` and `read-only`."""
-
-    @property
-    def lacks_operands_to_write(self) -> bool:
-        """Whether it is a query, like `git tag` or `git config user.name`."""
-        table = self.call.program.table
-        return len(self.operands) < table.operands_to_write and not self.call.has(
-            table.write_options
-        )
+    lacks_operands_to_write: bool
+    """Whether it is a query, like `git tag` or `git config user.name`."""
 
 
 @lru_cache(maxsize=32)
@@ -43,7 +39,8 @@ def intent_of(program: str, args: tuple[str, ...]) -> Intent:
     if table.refspecs:
         for index in range(1, len(operands)):
             operands[index] = _pushed_branch(operands[index], options)
-    return Intent(call, options, tuple(operands), _harmless(call, args))
+    is_query = len(operands) < table.operands_to_write and not call.has(table.write_options)
+    return Intent(call, options, tuple(operands), _harmless(call, args), is_query)
 
 
 def surely_at_work(program: str, args: tuple[str, ...]) -> bool:
@@ -57,7 +54,7 @@ def _signs_of_idleness(program: str) -> re.Pattern[str] | None:
     described = program_named(program)
     if described.table.has_commands or described.table.means:
         return None
-    idle = ("--help", "--version", "--dry-run", "--dryrun")
+    idle = ("--help", "--version", *_DRY_RUN)
     spellings = [text for text, spec in described.options.items() if spec.name.endswith(idle)]
     letters = {"h", "V", "v", "d", *(text.lstrip("-")[0] for text in spellings)}
     short = {"h", "V", *(text[1] for text in spellings if len(text) == 2)}
@@ -86,9 +83,8 @@ def _harmless(call: Invocation, args: tuple[str, ...]) -> frozenset[str]:
         reasons.add("help")
     if _asks_for_version(call, args):
         reasons.add("version")
-    if any(
-        o.name in ("--dry-run", "--dryrun") and o.value not in ("none", "false")
-        for o in call.options
+    if not call.names.isdisjoint(_DRY_RUN) and any(
+        o.name in _DRY_RUN and o.value not in ("none", "false") for o in call.options
     ):
         reasons.add("dry run")
     read_only = call.program.table.read_only

@@ -1,6 +1,7 @@
 """Sorting a command's arguments into subcommands, options and operands."""
 
 from functools import lru_cache
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ _USUAL_FLAGS = frozenset(
     {"-v", "-vv", "-q", "-y", "-f", "-h", "--verbose", "--quiet", "--silent", "--debug", "--yes"}
     | {"--force", "--json", "--all", "--global", "--help", "--version", "--dry-run", "--recursive"}
 )
+_NAME = attrgetter("name")
 
 
 class Option(Struct, frozen=True):
@@ -31,13 +33,16 @@ class Invocation(Struct, frozen=True):
     """Positions of the operands that may really be an unknown option's value."""
     dashes: int | None
     """How many operands came before `--`, if there was one."""
+    names: frozenset[str]
+    """Those of its options."""
 
     def has(self, names: str) -> bool:
-        wanted = names.split()
-        return any(option.name in wanted for option in self.options)
+        return not self.names.isdisjoint(names.split())
 
     def values(self, names: str) -> list[str]:
         wanted = names.split()
+        if self.names.isdisjoint(wanted):
+            return []
         return [o.value for o in self.options if o.name in wanted and o.value is not None]
 
 
@@ -49,7 +54,7 @@ def analyse(program: str, args: tuple[str, ...]) -> Invocation:
 class _Analysis:
     def __init__(self, program: Program, args: tuple[str, ...]) -> None:
         self.program = program
-        self.waiting = list(reversed(args))
+        self.waiting = list(args[::-1])
         self.subcommands: list[str] = []
         self.options: list[Option] = []
         self.operands: list[str] = []
@@ -78,6 +83,7 @@ class _Analysis:
             tuple(self.operands),
             frozenset(self.doubtful),
             self.dashes,
+            frozenset(map(_NAME, self.options)),
         )
 
     def _finish(self) -> None:

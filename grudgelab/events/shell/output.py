@@ -7,10 +7,14 @@ from grudgelab.events.shell.escapes import unescape
 from grudgelab.events.shell.model import UNKNOWN, Command
 
 MAX_PRINTED = 2_000_000
+_SILENT = frozenset(("cd", "true", ":", "export", "set"))
+_PREDICTABLE = _SILENT | {"echo", "printf", "cat", "tee", "which", "command", ""}
 
 
 def output_of(command: Command) -> str:
     """The command's standard output, with UNKNOWN for whatever the line does not show."""
+    if command.program not in _PREDICTABLE:
+        return UNKNOWN
     args = command.args
     match command.program:
         case "echo":
@@ -29,9 +33,7 @@ def output_of(command: Command) -> str:
             return f"{UNKNOWN}/{args[1]}\n"
         case "":  # `$(<file)`
             return UNKNOWN if command.stdin is None else command.stdin
-        case "cd" | "true" | ":" | "export" | "set":
-            return ""
-    return UNKNOWN
+    return "" if command.program in _SILENT else UNKNOWN
 
 
 def _echo(args: Sequence[str]) -> str:

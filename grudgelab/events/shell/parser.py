@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from typing import Any
 
 from grudgelab.events.shell.model import UNKNOWN
 from grudgelab.events.shell.syntax import (
@@ -19,20 +20,26 @@ from grudgelab.events.shell.words import WordScanner
 _BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*+"
 _WORD_END = r"(?![^ \t\n;&|)])"
 _PLAIN_WORD = rf"""(?!\#)[^\s;&|<>()'"\\$`{{]++{_WORD_END}"""
-# Plain words and the blanks between them, as one character class: that is what `re` does fastest.
-_PLAIN_RUN = (
-    r"""[^\0-\x08\n-\x1f\x85\xa0\u1680\u2000-\u3000;&|<>()'"\\$`{\#]+"""
-    rf"(?:(?<=[ \t])|{_WORD_END})"
-)
-# One match takes a run of words that need no unquoting and whatever follows them. Most commands
-# are one or two matches; anything harder is left to the word scanner.
+# Plain words and the blanks between them, as one class of ASCII: that is what `re` does fastest.
+_PLAIN = r"[\t !%*-:=?-\[\]-_a-z}~]+"
+_PLAIN_END = rf"(?:(?<=[ \t])|{_WORD_END})"
+_QUOTED = rf"""(?:'([^']*+)'|"((?:[^"\\$`]++|\\[^"\\$`\n])*+)"){_WORD_END}"""
+_ENDING = r"&&|\|[|&]?|;(?![;&])|&(?!>)|\n|\Z"
+# Most commands are just this: plain words, one quoted text among them, and a silenced stderr.
+_OPENING = re.compile(
+    rf"""[ \t]*+
+    ( ({_PLAIN}) (?: {_QUOTED} ({_PLAIN}{_PLAIN_END}|) | {_PLAIN_END} )
+      (?: 2>(?:&1|/dev/null){_WORD_END} [ \t]*+ |) )
+    (?: (\n) (?:[ \t\n]++|\#[^\n]*+)*+ | ({_ENDING}) |)""",
+    re.VERBOSE,
+).match
+# One match takes a run of plain words and whatever follows; anything harder is left to the scanner.
 _STEP = re.compile(
-    rf"""{_BLANKS} ({_PLAIN_RUN})? {_BLANKS} (?:\#[^\n]*+)?
-    (?: (&& | \|[|&]? | ;(?![;&]) | &(?!>) | \n | \Z | (?=[);]))
-      | '([^']*+)' {_WORD_END}
-      | "((?:[^"\\$`]++ | \\[^"\\$`\n])*+)" {_WORD_END}
+    rf"""{_BLANKS} ({_PLAIN}{_PLAIN_END}|) {_BLANKS} (?:\#[^\n]*+|)
+    (?: ({_ENDING} | (?=[);]))
+      | {_QUOTED}
       | (\d*+) (<<[<-]? | <[&>] | >[>&|] | &>>? | [<>](?!\()) {_BLANKS} ({_PLAIN_WORD})?
-    )?""",
+    |)""",
     re.VERBOSE,
 ).match
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "in", "}", "]]")
@@ -59,10 +66,9 @@ _COMMAND_START = re.compile(
     )?""",
     re.VERBOSE,
 ).match
-_PLAIN_COMMAND = re.compile(
-    rf"[ \t]*+({_PLAIN_RUN})(?:2>(?:&1|/dev/null)[ \t]*+)?(&&|\|[|&]?|;(?![;&])|\n|\Z)"
-).match
 _LINE_END = re.compile(r"[ \t]*(?:#[^\n]*)?\n").match
+_Stop = tuple[int, str, int]
+"""The end of a list: how many steps came before, the operator, and the position after it."""
 
 
 class ListParser(WordScanner):
@@ -74,7 +80,6 @@ class ListParser(WordScanner):
         """What ended the last block: a keyword, `)`, `;;`, or nothing at the end of the text."""
         self._heredocs: list[tuple[Redirect, bool]] = []
         self._in_substitution = False
-        self._complete = 0
 
     @abstractmethod
     def compound(self, keyword: str, start: int) -> Node:
@@ -86,18 +91,20 @@ class ListParser(WordScanner):
 
     def script(self) -> tuple[Block, bool]:
         steps: Block = []
+        stops: list[_Stop] = []
         try:
-            self._fill(steps, top=True)
+            self._fill(steps, stops)
             if not self.closer:
                 return steps, True
         except ShellSyntaxError:
             pass
         # Bash runs a script line by line, so the lines before a broken one have run.
-        return steps[: self._complete], False
+        lines = (count for count, ending, at in stops if ending == "\n" or _LINE_END(self.text, at))
+        return steps[: max(lines, default=0)], False
 
     def block(self, *closers: str, may_be_empty: bool = False) -> Block:
         steps: Block = []
-        self._fill(steps, top=False)
+        self._fill(steps, [])
         if self.closer not in closers or not (steps or may_be_empty):
             raise ShellSyntaxError
         return steps
@@ -111,14 +118,20 @@ class ListParser(WordScanner):
 
     def command(self) -> Node | None:
         """The next command, or None when the block closes."""
-        if (match := _PLAIN_COMMAND(self.text, self.at)) and not self._heredocs:
-            words: list[Word] = list(match[1].split())
+        if (match := _OPENING(self.text, self.at)) and not self._heredocs:
+            whole, run, single, double, rest, newline, ending = match.groups()
+            words: list[Any] = run.split()
+            if rest is not None:
+                glued = "" if run[-1] in " \t" else words.pop()
+                words.append(glued + (single or double or ""))
+                words += rest.split()
             if words[0] not in _KEYWORDS:
-                self.at, self.ending = match.end(), match[2]
-                start = self.offset + match.start(1)
-                return Simple(
-                    words, [], True, start, start + len(match[0].rstrip(" \t\n;&|").lstrip())
-                )
+                start, self.at = match.start(1), match.end()
+                end = start + len(whole.rstrip())
+                if (ending := newline or ending) is None:
+                    return self._rest_of_simple(words, start, end)
+                self.ending = ending
+                return Simple(words, [], True, self.offset + start, self.offset + end)
         while True:
             match = _COMMAND_START(self.text, self.at)
             assert match
@@ -140,10 +153,14 @@ class ListParser(WordScanner):
 
     def simple(self, may_be_empty: bool = False) -> Node:
         """Words and redirections, and the operator after them."""
-        text, start = self.text, self.at
-        words: list[Word] = []
+        node = self._rest_of_simple([], self.at, self.at)
+        if isinstance(node, Simple) and node.end == node.start and not may_be_empty:
+            raise ShellSyntaxError
+        return node
+
+    def _rest_of_simple(self, words: list[Word], start: int, end: int) -> Node:
+        text, literal = self.text, True
         redirects: list[Redirect] = []
-        literal, end = True, start
         while match := _STEP(text, self.at):
             run, ending, single, double, descriptor, operator, target = match.groups()
             self.at = match.end()
@@ -164,8 +181,6 @@ class ListParser(WordScanner):
                 literal = literal and isinstance(word, str)
                 words.append(word)
             end = self.at
-        if end == start and not may_be_empty:
-            raise ShellSyntaxError
         if self._heredocs and self.ending == "\n":
             self.read_heredocs()
         return Simple(words, redirects, literal, self.offset + start, self.offset + end)
@@ -179,40 +194,39 @@ class ListParser(WordScanner):
             body = self.text[start : self._skip_heredoc(str(redirect.target), strip_tabs)]
             if strip_tabs:
                 body = re.sub(r"(?m)^\t+", "", body)
-            try:
-                scanner = type(self)(body, self.offset + start, self.depth + 1)
-                redirect.target = body if quoted else scanner.heredoc_text()
-            except ShellSyntaxError:
-                redirect.target = UNKNOWN
+            redirect.target = body if quoted else self._expandable(body, start)
 
-    def _fill(self, steps: Block, top: bool) -> None:
+    def _expandable(self, body: str, start: int) -> Word:
+        try:
+            return type(self)(body, self.offset + start, self.depth + 1).heredoc_text()
+        except ShellSyntaxError:
+            return UNKNOWN
+
+    def _fill(self, steps: Block, stops: list[_Stop]) -> None:
         self.descend()
-        size = len(self.text)
+        size, joiner, first = len(self.text), ";", 0
+        stages: list[Node] = []
         while (node := self.command()) is not None:
-            first = len(steps)
-            joiner = ";"
-            while True:
-                if self.ending in ("|", "|&"):
-                    node = self._pipeline(node)
-                steps.append((joiner, node))
-                joiner = self.ending
-                if joiner not in ("&&", "||"):
-                    break
-                node = self.required_command()
-            if joiner == "&":
+            ending = self.ending
+            if ending in {"|", "|&"}:
+                stages.append(node)
+                continue
+            if stages:
+                node, stages = Pipeline(stages, node), []
+            steps.append((joiner, node))
+            if ending in {"&&", "||"}:
+                joiner = ending
+                continue
+            if ending == "&":
                 steps[first:] = [(";", Group(steps[first:], subshell=True))]
+            joiner, first = ";", len(steps)
             if self.at == size:
                 self.closer = ""
                 break
-            if top and (joiner == "\n" or _LINE_END(self.text, self.at)):
-                self._complete = len(steps)
+            stops.append((first, ending, self.at))
+        if stages or joiner != ";":
+            raise ShellSyntaxError
         self.depth -= 1
-
-    def _pipeline(self, first: Node) -> Pipeline:
-        stages = [first]
-        while self.ending in ("|", "|&"):
-            stages.append(self.required_command())
-        return Pipeline(stages)
 
     def _redirect(
         self, redirects: list[Redirect], descriptor: str, operator: str, plain: str | None

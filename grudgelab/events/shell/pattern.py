@@ -48,8 +48,9 @@ class CommandPattern:
         """The pattern without the runner in front of it."""
         if self._runner:
             self.bare = self._part(replace(model, runner=None, via=()))
-        has_details = model.args or model.env or model.runner
-        self._is_only_a_name = model.path == model.program and not has_details
+        self._options = [option for options in intent.options.values() for option in options]
+        self._needs_setting = bool(model.path != model.program or model.env or model.runner)
+        self._is_only_a_name = not (self._needs_setting or model.args)
         others = (name for name, key in other_names().items() if key == self.program)
         self.names = {self.program, *others}
         """What its program may be called."""
@@ -95,52 +96,47 @@ class CommandPattern:
         given = intent_of(command.program, command.args)
         if not self._is_situation(given):
             return None
-        return self._is_only_a_name or self._has_details(command, given)
+        return self._has_arguments(given) and (
+            not self._needs_setting or self._has_setting(command)
+        )
 
     def _is_situation(self, given: Intent) -> bool:
         wanted = self._intent
         names = wanted.call.subcommands
-        found = (*given.call.subcommands, given.call.program.table.default_command)
-        if len(found) < len(names) or not all(map(_fits, names, found)):
+        if names != given.call.subcommands:
+            found = (*given.call.subcommands, given.call.program.table.default_command)
+            if len(found) < len(names) or not all(map(_fits, names, found)):
+                return False
+        if names and given.lacks_operands_to_write and "read-only" not in wanted.harmless:
             return False
-        excuses = given.harmless - wanted.harmless
-        if not names:
-            excuses -= {"read-only"}
-        elif given.lacks_operands_to_write and "read-only" not in wanted.harmless:
+        if given.harmless and given.harmless - wanted.harmless - (
+            set() if names else {"read-only"}
+        ):
             return False
-        return not excuses and self._has_target(given)
+        return self._target is None or _has_target(self._target, given)
 
-    def _has_details(self, command: Command, given: Intent) -> bool:
-        remaining = iter(given.operands)
+    def _has_arguments(self, given: Intent) -> bool:
+        for option in self._options:
+            if not _has_option(option, given):
+                return False
+        if self._operands and not _has_operands(self._operands, given):
+            return False
+        return self._intent.call.dashes is None or self._has_dashes(given)
+
+    def _has_setting(self, command: Command) -> bool:
+        """The environment, spelling, path and runner that the pattern gives its program."""
         return (
-            all(
-                _has_option(option, given)
-                for options in self._intent.options.values()
-                for option in options
-            )
-            and all(any(_fits(word, operand) for operand in remaining) for word in self._operands)
-            and self._has_dashes(given)
-            and all(any(_fits(s, setting) for setting in command.env) for s in self._model.env)
+            all(any(_fits(s, setting) for setting in command.env) for s in self._model.env)
             and self._has_name(command)
             and self._has_path(command)
             and self._has_runner(command)
         )
 
-    def _has_target(self, given: Intent) -> bool:
-        if self._target is None:
-            return True
-        candidates: Sequence[str] = given.operands
-        if not given.call.program.table.targets:
-            sure = [word for i, word in enumerate(candidates) if i not in given.call.doubtful]
-            candidates = sure[:1] or candidates[-1:]
-        return any(_fits(self._target, word) for word in candidates)
-
     def _has_dashes(self, given: Intent) -> bool:
         """In `git checkout -- <file>` the dashes are all that tells it from a change of branch."""
-        dashes = self._intent.call.dashes
-        if dashes is None or given.call.dashes is not None:
-            return True
-        return any(word not in ("*", UNKNOWN) for word in self._intent.call.operands[dashes:])
+        call = self._intent.call
+        files = call.operands[call.dashes :]
+        return given.call.dashes is not None or any(word not in ("*", UNKNOWN) for word in files)
 
     def _has_name(self, command: Command) -> bool:
         """`grep` covers `egrep` and `python` covers `python2`, but not the other way round."""
@@ -194,6 +190,19 @@ def _fits(wanted: str, word: str) -> bool:
     if "*" not in wanted and UNKNOWN not in wanted:
         return wanted.replace(_STAR, "*") == word
     return bool(word) and fnmatchcase(word, wanted.replace("[", "[[]").replace(UNKNOWN, "*"))
+
+
+def _has_target(target: str, given: Intent) -> bool:
+    candidates: Sequence[str] = given.operands
+    if not given.call.program.table.targets:
+        sure = [word for i, word in enumerate(candidates) if i not in given.call.doubtful]
+        candidates = sure[:1] or candidates[-1:]
+    return any(_fits(target, word) for word in candidates)
+
+
+def _has_operands(wanted: list[str], given: Intent) -> bool:
+    remaining = iter(given.operands)
+    return all(any(_fits(word, operand) for operand in remaining) for word in wanted)
 
 
 def _has_option(wanted: Option, given: Intent) -> bool:

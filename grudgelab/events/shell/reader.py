@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from grudgelab.events.shell.compound import Parser
 from grudgelab.events.shell.effects import editing_programs, operand_effects
+from grudgelab.events.shell.expansion import MAX_WORK
 from grudgelab.events.shell.flow import Flow, Status
 from grudgelab.events.shell.model import UNKNOWN, Command, FileEffect, ShellLine, known, locate
 from grudgelab.events.shell.options import analyse
@@ -48,7 +49,9 @@ class _Reader(Flow):
         self._calling: tuple[str, ...] = ()
 
     def simple(self, node: Simple) -> Status:
-        self.spend(50 + node.end - node.start)
+        self.work += 50 + node.end - node.start
+        if self.work > MAX_WORK:
+            raise LimitError
         env = self.scope.env
         words: list[str] = node.words  # type: ignore[assignment]  # It is, if the node is literal.
         if not (node.literal and words) or "=" in words[0] or words[0] in _DECLARATIONS:

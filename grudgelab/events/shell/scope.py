@@ -1,6 +1,7 @@
 """What a shell remembers between commands, and the builtins that change it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import filterfalse
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from grudgelab.events.shell.syntax import Node
 MAX_NAMES = 200
 """Further variables and functions stay unknown, which keeps copying a scope cheap."""
 MAX_FOLDER_LENGTH = 4096
+_CD_OPTIONS = frozenset(("-L", "-P", "-e", "--"))
 
 
 class Scope(Struct, frozen=True):
@@ -92,7 +94,7 @@ def merge_env(env: Iterable[str], settings: Iterable[str]) -> tuple[str, ...]:
 
 
 def _cd(scope: Scope, args: Sequence[str]) -> Scope:
-    target = next((arg for arg in args if arg not in ("-L", "-P", "-e", "--")), "~")
+    target = next(filterfalse(_CD_OPTIONS.__contains__, args), "~")
     if target == "-":
         return scope.move_to(scope.previous_folder)
     return scope.move_to(locate(scope.folder, target or "."))

@@ -71,7 +71,8 @@ class Simple(Struct, frozen=True):
 
 
 class Pipeline(Struct, frozen=True):
-    stages: "list[Node]"
+    feeders: "list[Node]"
+    last: "Node"
 
 
 class Group(Struct, frozen=True):

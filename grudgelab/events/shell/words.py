@@ -219,5 +219,7 @@ class WordScanner(ABC):
 
 
 def _simplest(parts: list[Part]) -> Word:
-    literals = [part for part in parts if isinstance(part, str)]
-    return "".join(literals) if len(literals) == len(parts) else parts
+    for part in parts:
+        if not isinstance(part, str):
+            return parts
+    return "".join(parts)  # type: ignore[arg-type]  # They are all strings.
