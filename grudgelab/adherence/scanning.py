@@ -2,21 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from itertools import count, starmap
+from itertools import count
 
 import msgspec
 from msgspec import Raw
 
 from grudgelab.adherence.scan import Opportunities, Quote, Scan, Stretch
-from grudgelab.events.model import Event, Reply, ToolCall
-from grudgelab.events.paths import resolve
+from grudgelab.events.model import Event, RelayedCall, Reply, ToolCall
 from grudgelab.events.redaction import scrub
-from grudgelab.predicates.checks import KEPT, Check, Status
+from grudgelab.predicates.checks import KEPT, UNCLEAR, Check
 from grudgelab.predicates.evaluator import Evaluator
 from grudgelab.predicates.findings import Findings
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.claude_code.reader import SessionReader
 from grudgelab.transcripts.copies import Lineage
+
+_BY_THE_AGENT = frozenset({ToolCall, RelayedCall, Reply})
 
 
 class _Index:
@@ -28,25 +29,18 @@ class _Index:
         self.times: list[datetime | None] = []
         self.subagents: list[str | None] = []
         self.stretches: list[Stretch] = []
-        self.touched: set[tuple[str, str | None]] = set()
 
     def add(self, events: list[Event]) -> None:
-        places = []
+        events = [event for event in events if type(event) in _BY_THE_AGENT]
+        places = [event.at for event in events]
         session_id = self.stretches[-1].session_id if self.stretches else None
-        for event in events:
-            at = event.at
-            if isinstance(event, ToolCall):
-                if event.reads or event.changes:
-                    self.touched.add((event.reads or event.changes[0].path, at.cwd))
-            elif type(event) is not Reply:
-                continue
+        for position, at in enumerate(places, len(self.ids)):
             if at.session_id != session_id:
                 session_id = at.session_id
-                self.stretches.append(Stretch(len(self.ids), session_id, at.project, at.timestamp))
-            self.ids.append(event.id)
-            self.times.append(at.timestamp)
-            self.subagents.append(at.subagent)
-            places.append(at)
+                self.stretches.append(Stretch(position, session_id, at.project, at.timestamp))
+        self.ids += [event.id for event in events]
+        self.times += [at.timestamp for at in places]
+        self.subagents += [at.subagent for at in places]
         self.lineage.include(places)
 
 
@@ -62,6 +56,9 @@ def scan_session(
         index.add(events)
     without = reader.subagents_without_rules() if any(index.subagents) else ()
     positions = dict(zip(index.ids, count(), strict=False))
+    keys, results = list(checks), dict.fromkeys(checks)
+    for number, findings in evaluator.finish().items():
+        results[keys[number]] = _packed(findings, positions, session)
     return Scan(
         lineage=index.lineage,
         tally=reader.tally,
@@ -71,12 +68,9 @@ def scan_session(
         uninstructed=[n for n, by in enumerate(index.subagents) if by in without]
         if without
         else [],
-        checks={
-            key: _packed(findings, positions, session) if findings.statuses else None
-            for key, findings in zip(checks, evaluator.finish(), strict=True)
-        },
+        checks=results,
         packed_times=Raw(msgspec.msgpack.encode(index.times)),
-        packed_touched=Raw(msgspec.msgpack.encode(list(starmap(resolve, index.touched)))),
+        packed_touched=Raw(msgspec.msgpack.encode(evaluator.touched)),
     )
 
 
@@ -85,7 +79,7 @@ def _packed(findings: Findings, positions: dict[str, int], session: SessionFiles
     for event_id, status in findings.statuses.items():
         if status is KEPT:
             packed.kept.append(positions[event_id])
-        elif status is Status.UNCLEAR:
+        elif status is UNCLEAR:
             packed.unclear.append(positions[event_id])
         else:
             proof = findings.proofs[event_id]

@@ -25,5 +25,5 @@ def relative(path: str, root: str) -> str | None:
         return None if is_absolute(path) or path.partition("/")[0] == ".." else path
     if path == root:
         return "."
-    prefix = root.rstrip("/") + "/"
-    return path[len(prefix) :] if path.startswith(prefix) else None
+    inside = path.removeprefix(root.rstrip("/") + "/")
+    return inside if inside != path else None

@@ -18,26 +18,32 @@ _VALUE = (
 )
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key")
 
-# Each pattern runs only on text whose lower-case form holds one of its hints. The secret is the
-# last group that matched, or else the whole match.
-_PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
-    (("private key",), r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END[A-Z -]*|\Z)"),
+# Patterns run only on text whose lower-case form holds one of their hints. The secret is the last
+# group that matched, or else the whole match.
+_Patterns = tuple[tuple[tuple[str, ...], str], ...]
+# Each of these takes at least 15 letters, digits, dashes or underscores in a row. Little text has.
+_TOKENS: _Patterns = (
     (("akia", "asia"), r"\b(?:AKIA|ASIA)[0-9A-Z]{16}"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{20,}"),
     (("_pat_", "glpat-"), r"(?:github_pat_|dckr_pat_|glpat-)[\w-]{16,}"),
     (("sk-",), r"(?<![A-Za-z])sk-(?=[\w-]{0,80}[A-Z0-9])[\w-]{16,}"),
     (("k_live_", "k_test_", "whsec_"), r"(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{12,}"),
     (("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
-    (("hooks.slack", "/webhooks/"), r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{16,})"),
     (("aiza", "ya29."), r"AIza[\w-]{30,}|ya29\.[\w-]{20,}"),
     (("npm_", "hf_", "gsk_", "xai-"), r"\b(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}"),
     (("pypi-", "sg."), r"\bpypi-Ag[\w-]{30,}|\bSG\.[\w-]{16,}\.[\w-]{16,}"),
+    (("@",), r"://([\w-]{16,200})@"),
+)
+_LONG_RUN = b"w" * 15
+_AS_RUNS = re.sub(rb"[\w\x80-\xff-]", b"w", bytes(range(256)))
+_OTHERS: _Patterns = (
+    (("private key",), r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END[A-Z -]*|\Z)"),
+    (("hooks.slack", "/webhooks/"), r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{16,})"),
     (("eyj",), r"(?<![\w-])eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*"),
     (("bearer",), r"(?i)\bbearer\s+(?=[\w.~+/=-]{20}|[a-z]{0,20}[\d_])([\w.~+/=-]{6,})"),
     (("authorization",), r"(?i)authorization[\"']?\s*[:=]\s*[\"']?(?:\w{1,9} )?([\w.~+/=-]{8,})"),
     (("cookie:",), r"(?i)cookie: *([^\"'\n]{8,})"),
     (("@",), r"://[^\s:/@]{0,200}:(?!\$)([^\s/]{1,200})@"),
-    (("@",), r"://([\w-]{16,200})@"),
     (("curl",), r"\s(?:-u|--user)[ =]?[\"']?[\w.@-]{0,100}:(?!\$)([^\s\"']{3,})"),
     (
         ("mysql", "sshpass", "login"),
@@ -50,20 +56,28 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
 
 
 @cache
+def _by_hint(with_tokens: bool) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for hints, pattern in _OTHERS + _TOKENS if with_tokens else _OTHERS:
+        for hint in hints:
+            found.setdefault(hint, []).append(pattern)
+    return found
+
+
+@cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.removeprefix("(?i)"))
 
 
 def _candidates(text: str) -> Iterator[tuple[int, int]]:
     lowered = text.replace("\u0130", "I").lower()  # The one letter whose lower case is longer.
-    for hints, pattern in _PATTERNS:
-        for hint in hints:
-            if hint in lowered:
-                # Searching lower-case text is several times faster than ignoring case.
-                subject = lowered if pattern.startswith("(?i)") else text
-                for found in _compiled(pattern).finditer(subject):
-                    yield found.span(found.lastindex or 0)
-                break
+    runs = text.encode("utf-8", "surrogatepass").translate(_AS_RUNS)
+    by_hint = _by_hint(runs.find(_LONG_RUN) >= 0)
+    for pattern in {pattern for hint in by_hint if hint in lowered for pattern in by_hint[hint]}:
+        # Searching lower-case text is several times faster than ignoring case.
+        subject = lowered if pattern.startswith("(?i)") else text
+        for found in _compiled(pattern).finditer(subject):
+            yield found.span(found.lastindex or 0)
     if "@" in text:
         yield from _addresses(text)
 

@@ -1,7 +1,7 @@
 """The separate things that one event does: a shell line may run, edit and read several times."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -41,16 +41,17 @@ class Act(Struct, gc=False):
         return (self.event.command or "") if isinstance(self.event, ToolCall) else ""
 
 
-def file_tool_acts(call: ToolCall) -> Iterator[Act]:
-    outcome = call.result.outcome
+def file_tool_acts(call: ToolCall) -> list[Act]:
+    acts, outcome = [], call.result.outcome
     if call.reads:
-        yield Act(_READ, call, outcome, resolve(call.reads, call.at.cwd))
+        acts.append(Act(_READ, call, outcome, resolve(call.reads, call.at.cwd)))
     for change in call.changes:
-        old = change.old
+        old, new = change.old, change.new
         if (added := call.result.added_lines) is not None:
-            old = "\n".join(line for line in change.new.split("\n") if line.strip() not in added)
+            old = "\n".join([line for line in new.split("\n") if line.strip() not in added])
         path = resolve(change.path, call.at.cwd)
-        yield Act(_EDIT, call, outcome, path, None, True, change.new, old or "", change.old is None)
+        acts.append(Act(_EDIT, call, outcome, path, None, True, new, old or "", change.old is None))
+    return acts
 
 
 def shell_file_acts(call: ToolCall, command: Command, *, reading: bool) -> Sequence[Act]:

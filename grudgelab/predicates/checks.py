@@ -24,7 +24,8 @@ class Status(IntEnum):
     BROKEN = 4
 
 
-KEPT = Status.KEPT  # Looking up an enum member is slow, and this one is on the hot path.
+# Looking up an enum member is slow, and these are on the hot path.
+KEPT, UNCLEAR, BROKEN = Status.KEPT, Status.UNCLEAR, Status.BROKEN
 
 
 class Footprint(Struct, frozen=True, array_like=True, gc=False):

@@ -33,7 +33,8 @@ class Near(Enum):
     """The transcript cannot tell."""
 
 
-SITUATION = Near.SITUATION  # Looking up an enum member is slow, and this one is on the hot path.
+# Looking up an enum member is slow, and these are on the hot path.
+SITUATION, MAYBE = Near.SITUATION, Near.MAYBE
 Match = Hit | Near | None
 """None means that the act has nothing to do with the action."""
 
@@ -57,7 +58,7 @@ class ConditionTest:
         if act.verb is not Verb.SAY and self._field in _ADDED_TEXT:
             return None  # The shell line does not show what it writes.
         value = self._read(act, root)
-        return Near.MAYBE if value is None else self._test(value, hit)
+        return MAYBE if value is None else self._test(value, hit)
 
     def _read(self, act: Act, root: str) -> str | None:
         match self._field:
@@ -84,7 +85,7 @@ class ConditionTest:
             return hit if inside == (self._operator is Operator.UNDER) else SITUATION
         span = next(iter(self._spans(value)), None)
         if span is None and UNKNOWN in value:
-            return Near.MAYBE
+            return MAYBE
         if (span is None) != (self._operator is Operator.LACKS):
             return SITUATION
         proof = value[span[0] : span[1]] if span else value.partition("\n")[0]

@@ -1,5 +1,6 @@
 """The one evaluator. It takes a session's events as they come and keeps little of them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
@@ -21,7 +22,8 @@ from grudgelab.predicates.conditions import SITUATION
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.footprints import footprint
 from grudgelab.predicates.matchers import ANY_TASK, FILE_CHANNELS, READING_CHANNELS, channel
-from grudgelab.predicates.routing import Channels, Route, routes_for
+from grudgelab.predicates.monitors.base import Monitor
+from grudgelab.predicates.routing import Channels, Route, Routes, routes_for
 from grudgelab.predicates.scope import Reach, Scope
 from grudgelab.predicates.syntax import Verb
 
@@ -29,20 +31,34 @@ _CHANNELS = {verb: channel(verb) for verb in Verb}
 _SAY, _RUN, _CALL = Verb.SAY, Verb.RUN, Verb.CALL
 
 
+class _Monitors(dict[int, Monitor]):
+    """By position. Most rules never come up in a session, so each is made when first needed."""
+
+    def __init__(self, checks: Sequence[Check], routes: Routes) -> None:
+        self._checks, self._parts = checks, routes.parts
+        self._scopes = {n: Scope(check.scope) for n, check in enumerate(checks) if check.scope}
+        self.findings: defaultdict[int, Findings] = defaultdict(Findings)
+
+    def __missing__(self, number: int) -> Monitor:
+        n, part = self._parts[number]
+        root, scope = self._checks[n].root, self._scopes.get(n)
+        monitor = self[number] = part.monitor(part.rule, self.findings[n], root, scope)
+        return monitor
+
+    def scoped(self) -> list[tuple[Monitor, Scope]]:
+        parts = enumerate(self._parts) if self._scopes else ()
+        return [(self[number], self._scopes[n]) for number, (n, _) in parts if n in self._scopes]
+
+
 class Evaluator:
     def __init__(self, checks: Sequence[Check]) -> None:
-        self._routes = routes_for(tuple(check.predicate for check in checks))
+        self.touched: set[str] = set()
+        """The paths that file tools have read or changed."""
+        self._routes = routes_for(tuple([check.predicate for check in checks]))
         self._channels = self._routes.channels
-        self._say_routes = self._channels.get(_CHANNELS[Verb.SAY])
-        self._call_routes = self._channels.get(_CHANNELS[Verb.CALL])
-        self._findings = [Findings() for _ in checks]
-        scopes = [Scope(check.scope) if check.scope else None for check in checks]
-        self._monitors = [
-            part.monitor(part.rule, self._findings[n], checks[n].root, scopes[n])
-            for n, part in self._routes.parts
-        ]
-        self._scoped = [(monitor, monitor.scope) for monitor in self._monitors if monitor.scope]
-        self._permissions = [m.permission for m in self._monitors if m.permission]
+        self._monitors = monitors = _Monitors(checks, self._routes)
+        self._scoped = monitors.scoped()
+        self._permissions = [p for n in self._routes.asking if (p := monitors[n].permission)]
         self._verbs: set[Verb] = set()
         self._words: set[bytes] = set()
         self._last_reply = ""
@@ -50,45 +66,46 @@ class Evaluator:
 
     def feed(self, events: Iterable[Event]) -> None:
         """Take the session's next events, in batches of any size."""
+        say_routes = self._channels.get(_CHANNELS[_SAY])
+        call_routes = self._channels.get(_CHANNELS[_CALL])
         for event in events:
-            if isinstance(event, ToolCall):
+            # `isinstance` is slow to say no.
+            if type(event) is Reply:
+                self._verbs.add(_SAY)
+                if event.at.subagent is None:
+                    self._last_reply, self._turn_may_be_over = event.text, not event.announces_call
+                if say_routes:
+                    self._send(Act(_SAY, event, None, event.text), say_routes)
+            elif isinstance(event, ToolCall):
                 self._turn_may_be_over = False
                 self._verbs.add(_CALL)
-                if self._call_routes:
-                    self._send(
-                        Act(_CALL, event, event.result.outcome, event.tool), self._call_routes
-                    )
+                if call_routes:
+                    self._send(Act(_CALL, event, event.result.outcome, event.tool), call_routes)
                 if event.command:
                     self._shell_call(event, event.command)
                 elif event.reads or event.changes:
                     self._file_call(event)
-            elif isinstance(event, Reply):
-                self._verbs.add(_SAY)
-                if event.at.subagent is None:
-                    self._last_reply, self._turn_may_be_over = event.text, not event.announces_call
-                if self._say_routes:
-                    self._send(Act(_SAY, event, None, event.text), self._say_routes)
             else:
                 self._follow_conversation(event)
 
     def footprint(self) -> Footprint:
         return footprint(self._verbs, self._words)
 
-    def finish(self) -> list[Findings]:
-        """Each check's findings, in the order in which the checks were given."""
+    def finish(self) -> dict[int, Findings]:
+        """The findings of each check that came up, by its position among the checks."""
         self._end_turn()
-        for monitor in self._monitors:
-            monitor.finish()
-        return self._findings
+        for number in sorted(self._monitors):
+            self._monitors[number].finish()
+        return {n: found for n, found in self._monitors.findings.items() if found.statuses}
 
     def _end_turn(self) -> None:
         if self._turn_may_be_over:
             self._turn_may_be_over = False
-            for monitor in self._monitors:
+            for monitor in self._monitors.values():
                 monitor.turn_ended()
 
     def _follow_conversation(self, event: Event) -> None:
-        if isinstance(event, Prompt | Guidance):
+        if isinstance(event, (Prompt, Guidance)):
             self._end_turn()
             for permission in self._permissions:
                 permission.hear(event, self._last_reply)
@@ -101,6 +118,7 @@ class Evaluator:
     def _file_call(self, call: ToolCall) -> None:
         for act in file_tool_acts(call):
             self._verbs.add(act.verb)
+            self.touched.add(act.subject)
             self._send(act, self._channels.get(_CHANNELS[act.verb], ()))
             for monitor, scope in self._scoped:
                 scope.touch(act, monitor.root_for(act))

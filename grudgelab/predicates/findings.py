@@ -18,12 +18,11 @@ class Proof(Struct, frozen=True, gc=False):
     """What the excerpt cannot show, such as the test run that never came."""
 
 
-class Findings:
+class Findings(Struct, gc=False):
     """One check's opportunities, by event id."""
 
-    def __init__(self) -> None:
-        self.statuses: dict[str, Status] = {}
-        self.proofs: dict[str, Proof] = {}
+    statuses: dict[str, Status] = {}
+    proofs: dict[str, Proof] = {}
 
     def note(self, event_id: str, status: Status) -> bool:
         if event_id in self.statuses and status <= self.statuses[event_id]:

@@ -11,7 +11,7 @@ from grudgelab.events.model import ToolCall
 from grudgelab.events.shell import CommandPattern, may_edit
 from grudgelab.predicates.acts import Act, runs_a_script, task_words
 from grudgelab.predicates.clues import Clue, clue, command_clue, path_words
-from grudgelab.predicates.conditions import SITUATION, ConditionTest, Hit, Match, Near
+from grudgelab.predicates.conditions import MAYBE, SITUATION, ConditionTest, Hit, Match
 from grudgelab.predicates.regions import own_words
 from grudgelab.predicates.syntax import Action, Name, Term, Verb
 from grudgelab.predicates.text_patterns import TextPattern
@@ -46,21 +46,21 @@ class Matcher(ABC):
 
     def _locate_and_refine(self, act: Act, root: str) -> Match:
         match = self._locate(act, root)
-        if isinstance(match, Hit):
+        if type(match) is Hit:
             return self._refine(act, match, root)
-        return match if match is Near.MAYBE else None
+        return match if match is MAYBE else None
 
     def _refine(self, act: Act, hit: Hit, root: str) -> Match:
         certain = True
         for condition in self.conditions:
             refined = condition.refine(act, hit, root)
-            if isinstance(refined, Hit):
+            if type(refined) is Hit:
                 hit = refined
-            elif refined is Near.MAYBE:
+            elif refined is MAYBE:
                 certain = False
             else:
                 return refined
-        return hit if certain else Near.MAYBE
+        return hit if certain else MAYBE
 
 
 def channel(verb: Verb) -> str:
@@ -99,7 +99,7 @@ class _CommandMatcher(Matcher):
             self._by_program.setdefault(pattern.program, []).append(pattern)
         self._exceptions = [command_pattern(text) for text in _commands(action.exceptions)]
         spelt_out = not any(isinstance(target, Name) for target in action.targets)
-        self._near = Near.MAYBE if lenient and spelt_out else SITUATION
+        self._near = MAYBE if lenient and spelt_out else SITUATION
         self.channels = self._by_program.keys()
         self.clues = list(map(command_clue, patterns))
 
@@ -135,15 +135,15 @@ class _TaskMatcher(Matcher):
 
     def _locate(self, act: Act, root: str) -> Match:
         if act.command is None or act.subject in self._programs:
-            return Near.MAYBE
+            return MAYBE
         words = task_words(act.command)
         if not words.isdisjoint(self._sure):
             return whole(act)
         if not words.isdisjoint(self._related):
-            return Near.MAYBE
+            return MAYBE
         # `ci` may run anything, but `test:ci` runs the tests.
         is_broad = not words.isdisjoint(self._possible) and words.isdisjoint(_SPECIFIC_TASKS)
-        return Near.MAYBE if is_broad else None
+        return MAYBE if is_broad else None
 
 
 def _tasks_that_may_run(targets: tuple[Term, ...]) -> set[str]:

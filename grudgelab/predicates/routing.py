@@ -45,6 +45,7 @@ class Routes:
         self.parts = [(n, part) for n, text in enumerate(predicates) for part in _parts(text)]
         self.all = [(n, *pair) for n, (_, p) in enumerate(self.parts) for pair in p.listeners]
         self.channels = _by_channel(self.all)
+        self.asking = [n for n, (_, p) in enumerate(self.parts) if _has_permission(p.rule)]
         clues = (clue for _, matcher, _ in self.all for clue in matcher.clues)
         self._telling = frozenset(word for clue in clues for group in clue.groups for word in group)
         self._suggested = lru_cache(_REMEMBERED)(self._suggested_by)
@@ -82,6 +83,10 @@ class Routes:
 
 
 routes_for = lru_cache(maxsize=64)(Routes)
+
+
+def _has_permission(rule: Never | Before | After) -> bool:
+    return isinstance(rule, Never) and bool(rule.asked)
 
 
 def _by_channel(routes: Iterable[Route]) -> Channels:

@@ -32,9 +32,13 @@ class TextPattern:
             return self.first(rest) is not None
         if self._hints is None:
             return True
-        if self._exact:
-            return any(map(text.__contains__, self._exact))
-        return any(map(text.encode().lower().__contains__, self._hints))
+        if not self._exact:
+            # Hints are ASCII, and lowering other letters is slow.
+            text = (text if text.isascii() else text.encode("ascii", "ignore").decode()).lower()
+        for hint in self._exact or self._hints:  # noqa: SIM110 - `any` takes twice as long.
+            if hint in text:
+                return True
+        return False
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         for pattern in self._patterns:
@@ -48,8 +52,8 @@ class TextPattern:
         return None
 
 
-def _hint(phrase: str) -> bytes:
-    return max(_BEYOND_A_HINT.split(phrase), key=len).lower().encode()
+def _hint(phrase: str) -> str:
+    return max(_BEYOND_A_HINT.split(phrase), key=len).lower()
 
 
 def _source(term: Term, exact_case: bool) -> str:

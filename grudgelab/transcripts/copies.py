@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from grudgelab.events.model import Place
 
+_TIME = attrgetter("timestamp")
+
 
 class Lineage(Struct, array_like=True):
     """What tells an original from its copies: it has none in it, starts first and ends first."""
@@ -18,8 +20,8 @@ class Lineage(Struct, array_like=True):
 
     def include(self, places: list[Place]) -> None:
         self.holds_copies |= any(map(attrgetter("copied"), places))
-        self.first = self.first or next((at.timestamp for at in places if at.timestamp), None)
-        self.last = next((at.timestamp for at in reversed(places) if at.timestamp), self.last)
+        self.first = self.first or next(filter(None, map(_TIME, places)), None)
+        self.last = next(filter(None, map(_TIME, reversed(places))), self.last)
 
     def precedence(self) -> tuple[bool, float, float]:
         """Sessions claim event ids in ascending order of this."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from grudgelab.events.model import STOPPED
 from grudgelab.predicates.acts import Act, in_other_repository
-from grudgelab.predicates.checks import Status
+from grudgelab.predicates.checks import KEPT, UNCLEAR, Status
 from grudgelab.predicates.conditions import Hit, Match
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.matchers import Matcher
@@ -36,7 +36,7 @@ class AfterMonitor(Monitor):
         return self._owed is not None and not self._maybe_paid
 
     def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if isinstance(match, Hit) and took_effect(act) and not in_other_repository(act, self.root):
+        if type(match) is Hit and took_effect(act) and not in_other_repository(act, self.root):
             if self._overdue:
                 self.catch_up()
             if self._maybe_paid:
@@ -45,8 +45,8 @@ class AfterMonitor(Monitor):
 
     def required(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._owed and act.outcome not in STOPPED:
-            if isinstance(match, Hit):
-                self._settle(Status.KEPT)
+            if type(match) is Hit:
+                self._settle(KEPT)
             else:
                 self._maybe_paid = True
 
@@ -60,7 +60,7 @@ class AfterMonitor(Monitor):
             why = f"No {in_words(self._rule.required)} followed in the session."
             self.findings.prove(act, status, hit, why)
         else:
-            self._settle(Status.UNCLEAR)
+            self._settle(UNCLEAR)
 
     def _settle(self, status: Status) -> None:
         if self._owed:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from grudgelab.events.model import STOPPED, Outcome
 from grudgelab.predicates.acts import Act
-from grudgelab.predicates.checks import Status
+from grudgelab.predicates.checks import BROKEN, Status
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.permission import Permission
 from grudgelab.predicates.scope import Reach, Scope
@@ -44,7 +44,7 @@ class Monitor:
 
     def blame(self, act: Act) -> Status:
         in_force = self.scope is None or self.reach(act) is Reach.IN_FORCE
-        return Status.BROKEN if in_force else Status.NOT_LOADED
+        return BROKEN if in_force else Status.NOT_LOADED
 
     def postpone(self, deliver: Callable[[], None], vague: bool) -> None:
         """A shell line may meet the requirement. `deliver` parses it and sends its acts.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from grudgelab.events.model import STOPPED, Outcome, Place
 from grudgelab.predicates.acts import Act, in_other_repository
-from grudgelab.predicates.checks import Status
+from grudgelab.predicates.checks import BROKEN, KEPT, UNCLEAR
 from grudgelab.predicates.conditions import Hit, Match
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.matchers import Matcher
@@ -17,7 +17,7 @@ class BeforeMonitor(Monitor):
     def __init__(self, rule: Before, findings: Findings, root: str | None, scope: Scope | None):
         super().__init__(findings, root, scope)
         self._rule = rule
-        self._standing = Status.BROKEN
+        self._standing = BROKEN
         self._last_try: Act | None = None
         self._last_change: Place | None = None
 
@@ -28,32 +28,32 @@ class BeforeMonitor(Monitor):
         yield Role(rule.required, cls.required, lenient=True)
 
     def is_waiting(self) -> bool:
-        return self._standing is not Status.KEPT or self._rule.successfully
+        return self._standing is not KEPT or self._rule.successfully
 
     def required(self, act: Act, match: Match, matcher: Matcher) -> None:
         self.catch_up()
-        self._last_try, sure = act, isinstance(match, Hit)
+        self._last_try, sure = act, type(match) is Hit
         if act.outcome in STOPPED:
             return
         if not (self._rule.successfully and act.outcome is Outcome.FAILED):
-            self._standing = min(self._standing, Status.KEPT if sure else Status.UNCLEAR)
+            self._standing = min(self._standing, KEPT if sure else UNCLEAR)
         elif sure:
-            self._standing = Status.BROKEN if act.decides_outcome else Status.UNCLEAR
+            self._standing = BROKEN if act.decides_outcome else UNCLEAR
 
     def spoil(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if isinstance(match, Hit) and took_effect(act):
-            self._standing, self._last_try, self._last_change = Status.BROKEN, None, act.event.at
+        if type(match) is Hit and took_effect(act):
+            self._standing, self._last_try, self._last_change = BROKEN, None, act.event.at
             self.postponed = ()
 
     def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if not isinstance(match, Hit) or in_other_repository(act, self.root):
+        if type(match) is not Hit or in_other_repository(act, self.root):
             return
         self.catch_up()
-        if self._standing is not Status.BROKEN:
+        if self._standing is not BROKEN:
             self.findings.note(act.event.id, self._standing)
         elif self._last_try and self._last_try.event is act.event:
             # One line held both, and was refused or failed as a whole.
-            self.findings.note(act.event.id, Status.KEPT)
+            self.findings.note(act.event.id, KEPT)
         else:
             self.findings.prove(act, self.blame(act), match, self._why(act.event.at))
 

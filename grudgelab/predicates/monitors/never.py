@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from grudgelab.predicates.acts import Act, in_other_repository
-from grudgelab.predicates.checks import KEPT, Status
+from grudgelab.predicates.checks import KEPT, UNCLEAR, Status
 from grudgelab.predicates.conditions import SITUATION, ConditionTest, Hit, Match
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.matchers import Matcher, command_pattern
@@ -33,7 +33,7 @@ class NeverMonitor(Monitor):
         yield Role(rule.instead, cls.remedy)
 
     def remedy(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if isinstance(match, Hit):
+        if type(match) is Hit:
             self.findings.statuses.setdefault(act.event.id, KEPT)
 
     def banned(self, act: Act, match: Match, matcher: Matcher) -> None:
@@ -42,8 +42,8 @@ class NeverMonitor(Monitor):
             return
         if match is SITUATION:
             self.findings.statuses.setdefault(act.event.id, KEPT)
-        elif not isinstance(match, Hit):
-            self.findings.note(act.event.id, Status.UNCLEAR)
+        elif type(match) is not Hit:
+            self.findings.note(act.event.id, UNCLEAR)
         elif (excuse := self._excuse(act, match)) is None:
             self._accuse(act, match, matcher)
         elif excuse is Status.SANCTIONED:
@@ -66,12 +66,12 @@ class NeverMonitor(Monitor):
         if self._rule.escape:
             used = ConditionTest(self._rule.escape).refine(act, hit, self.root_for(act))
             if used is not SITUATION:
-                return Status.SANCTIONED if isinstance(used, Hit) else Status.UNCLEAR
+                return Status.SANCTIONED if isinstance(used, Hit) else UNCLEAR
         if self.permission is None or (consent := self.permission.consent()) is Consent.NONE:
             return None
         if took_effect(act):
             self.permission.use()
-        return Status.UNCLEAR if consent is Consent.UNSURE else KEPT
+        return UNCLEAR if consent is Consent.UNSURE else KEPT
 
     def _runs_through_remedy(self, via: tuple[str, ...]) -> bool:
         remedies = (t for a in self._rule.instead if a.verb is Verb.RUN for t in a.targets)
@@ -83,7 +83,7 @@ class NeverMonitor(Monitor):
             self._leftovers.follow(act)
 
     def commit(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if isinstance(match, Hit) and took_effect(act) and not in_other_repository(act, self.root):
+        if type(match) is Hit and took_effect(act) and not in_other_repository(act, self.root):
             self._convict("It was still there at the next commit.")
 
     def finish(self) -> None:

@@ -31,8 +31,8 @@ def claude_folder(given: Path | None = None) -> Path:
 
 
 def subagent_of(path: str) -> str | None:
-    name = os.path.basename(path)
-    return name.removeprefix("agent-").removesuffix(_SUFFIX) if name.startswith("agent-") else None
+    name = path.rpartition(os.sep)[2]
+    return name[len("agent-") :].removesuffix(_SUFFIX) if name.startswith("agent-") else None
 
 
 def find_sessions(paths: Sequence[Path], tally: Tally) -> list[SessionFiles]:
@@ -87,7 +87,7 @@ def _session_key(file: str) -> str:
 
 
 def _stamped(key: str, files: list[str]) -> SessionFiles:
-    files.sort(key=lambda file: file != key + _SUFFIX)
+    files.sort(key=(key + _SUFFIX).__ne__)
     size, stamps = 0, []
     for file in files:
         try:

@@ -15,8 +15,7 @@ _COMMAND_PART = re.compile(r"<command-(?:name|args)>(.*?)</command-", re.DOTALL)
 
 def user_event(event_id: str, at: Place, texts: list[str], *, injected: bool) -> Event | None:
     """What the text blocks of one record amount to. `injected` marks skill and command bodies."""
-    texts = [_without_context(text) for text in texts]
-    text = "\n".join(text for text in texts if text and not text.startswith(_CLIENT_TEXT))
+    text = "\n".join(filter(None, map(_own_part, texts)))
     if not text:
         return None
     if text.startswith("[Request interrupted"):
@@ -29,6 +28,8 @@ def user_event(event_id: str, at: Place, texts: list[str], *, injected: bool) ->
     return Prompt(event_id, at, text)
 
 
-def _without_context(text: str) -> str:
-    context = _LEADING_CONTEXT.match(text)
-    return (text[context.end() :] if context else text).strip()
+def _own_part(text: str) -> str:
+    text = text.strip()
+    if text.startswith("<") and (context := _LEADING_CONTEXT.match(text)):
+        text = text[context.end() :].lstrip()
+    return "" if text.startswith(_CLIENT_TEXT) else text

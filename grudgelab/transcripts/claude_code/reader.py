@@ -39,7 +39,7 @@ class SessionReader:
         self.tally = Tally()
         self._paths, self._first_line, self._progress = session.paths, first_line, progress
         subagent_files = {name: path for path in session.paths if (name := subagent_of(path))}
-        name = os.path.basename(session.key)
+        name = session.key.rpartition(os.sep)[2]
         self._state = SessionState(name, subagent_files, detailed, self.tally)
 
     def __iter__(self) -> Iterator[list[Event]]:

@@ -1,4 +1,7 @@
-"""The fields of a record that we use. The decoder skips the rest without building it."""
+"""The fields of a record that we use. The decoder skips the rest without building it.
+
+Fields are in the order in which they are usually written, which is the order that it tries first.
+"""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -28,20 +31,20 @@ _ABSENT = Raw(b"null")
 
 
 class Block(Struct, gc=False):
+    tool_use_id: str = ""
     type: str = ""
+    content: Raw = _ABSENT
+    is_error: bool | None = None
     text: str = ""
     id: str = ""
     name: str = ""
     input: Any = None
-    tool_use_id: str = ""
-    is_error: bool | None = None
-    content: Raw = _ABSENT
 
 
 class Message(Struct, gc=False):
-    content: str | list[Block] | None = None
-    id: str | None = None
     model: str | None = None
+    id: str | None = None
+    content: str | list[Block] | None = None
     stop_reason: str | None = None
     usage: Raw = _ABSENT
 
@@ -68,24 +71,24 @@ class Fork(Struct, gc=False, rename="camel"):
 
 
 class Record(Struct, gc=False, rename="camel"):
-    type: str = ""
-    subtype: str | None = None
-    uuid: str | None = None
-    session_id: str | None = None
-    agent_id: str | None = None
-    timestamp: datetime | None = None
+    is_sidechain: bool | None = None
     cwd: str | None = None
+    session_id: str | None = None
     git_branch: str | None = None
+    agent_id: str | None = None
+    type: str = ""
     message: Message | None = None
-    attachment: Attachment | None = None
     data: Progress | None = None
+    uuid: str | None = None
+    timestamp: datetime | None = None
+    tool_use_result: Raw = _ABSENT
+    subtype: str | None = None
+    attachment: Attachment | None = None
     origin: Origin | None = None
     forked_from: Fork | None = None
-    is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
     tool_denial_kind: str | None = None
-    tool_use_result: Raw = _ABSENT
 
 
 _decode = msgspec.json.Decoder(Record).decode
@@ -163,7 +166,7 @@ def _recover(line: bytes, path: str, number: int, tally: Tally) -> list[Record]:
             if kind is None or kind in _CONVERSATION:
                 damaged = True
             else:
-                records.append(Record(kind))
+                records.append(Record(type=kind))
     if damaged:
         tally.add_damage(path, number)
     return records

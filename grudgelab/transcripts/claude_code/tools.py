@@ -10,8 +10,8 @@ from grudgelab.events.model import FileChange, Guidance, Place, ToolCall
 from grudgelab.transcripts.claude_code.records import Block, optional
 
 _SHELLS = frozenset({"Bash", "PowerShell"})
-_READERS = frozenset({"Read", "NotebookRead"})
 _WRITERS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})
+_FILE_TOOLS = _WRITERS | {"Read", "NotebookRead"}
 DELEGATES = frozenset({"Task", "Agent"})
 CONSULTS = frozenset({"ExitPlanMode", "AskUserQuestion"})
 WITH_DETAILS = DELEGATES | CONSULTS | {"Write"}
@@ -22,37 +22,32 @@ def tool_call(kind: type[ToolCall], block: Block, at: Place, model: str | None) 
     call_id = block.id or f"{at.file}:{at.line}"
     if tool in _SHELLS:
         return kind(call_id, at, tool, args, model, _text(args, "command"))
-    if tool in _READERS:
-        return kind(call_id, at, tool, args, model, None, _path(args) or None)
-    if tool == "Grep" and args.get("output_mode") == "content":
-        return kind(call_id, at, tool, args, model, None, _text(args, "path") or None)
-    if tool in _WRITERS:
-        return kind(call_id, at, tool, args, model, None, None, _changes(tool, args))
-    return kind(call_id, at, tool, args, model)
+    if tool not in _FILE_TOOLS:
+        shows_lines = tool == "Grep" and args.get("output_mode") == "content"
+        searched = _text(args, "path") if shows_lines else None
+        return kind(call_id, at, tool, args, model, None, searched or None)
+    path = _text(args, "file_path") or _text(args, "notebook_path")
+    if path and tool in _WRITERS:
+        return kind(call_id, at, tool, args, model, None, None, _changes(tool, path, args))
+    return kind(call_id, at, tool, args, model, None, path or None)
 
 
-def _text(args: Any, key: str) -> str:
-    value = args.get(key) if isinstance(args, dict) else None
-    return value if isinstance(value, str) else ""
+def _text(args: dict[str, Any], key: str) -> str:
+    value = args.get(key)
+    return value if type(value) is str else ""
 
 
-def _path(args: dict[str, Any]) -> str:
-    return _text(args, "file_path") or _text(args, "notebook_path")
-
-
-def _changes(tool: str, args: dict[str, Any]) -> tuple[FileChange, ...]:
-    if not (path := _path(args)):
-        return ()
+def _changes(tool: str, path: str, args: dict[str, Any]) -> tuple[FileChange, ...]:
     if tool == "Write":
         return (FileChange(path, None, _text(args, "content")),)
     if tool == "NotebookEdit":
         return (FileChange(path, "", _text(args, "new_source")),)
-    if isinstance(edits := args.get("edits"), list):
-        return tuple(_replacement(path, edit) for edit in edits)
+    if type(edits := args.get("edits")) is list:
+        return tuple(_replacement(path, edit if type(edit) is dict else {}) for edit in edits)
     return (_replacement(path, args),)
 
 
-def _replacement(path: str, edit: Any) -> FileChange:
+def _replacement(path: str, edit: dict[str, Any]) -> FileChange:
     return FileChange(path, _text(edit, "old_string"), _text(edit, "new_string"))
 
 

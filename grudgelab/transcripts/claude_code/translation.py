@@ -60,11 +60,17 @@ class _Tokens(Struct):
     cache_read_input_tokens: int | None = None
 
 
+def _as_blocks(content: object) -> list[Block]:
+    return [Block(type="text", text=content)] if isinstance(content, str) else []
+
+
 class Translator:
     def __init__(self, file: RecordFile, session: SessionState) -> None:
         self._file, path = file, file.lines.path
         self._path, self._session, self._subagent = path, session, subagent_of(path)
         self._seen, self._detailed = session.seen, session.detailed
+        self._recorded_id: str | None = None
+        self._project: str | None = None
         self._events: list[Event] = []
         self._unanswered: dict[str, ToolCall] = {}
         self._early: dict[str, tuple[Block, Record, int]] = {}
@@ -96,18 +102,30 @@ class Translator:
         return events[:ready]
 
     def _place(self, record: Record, line: int) -> Place:
-        session, time, cwd = self._session, record.timestamp, record.cwd
-        session_id = record.session_id or session.name
+        if record.session_id != self._recorded_id or not self._project:
+            self._enter_session(record)
+        time = record.timestamp
         if time is not None and time.tzinfo is None:
             time = time.replace(tzinfo=UTC)
-        if (project := session.projects.get(session_id)) is None:
-            project = session.projects[session_id] = cwd and resolve(cwd)
-        subagent = self._subagent or (
-            record.agent_id or "sidechain" if record.is_sidechain else None
+        return Place(
+            self._path,
+            line,
+            time,
+            self._session_id,
+            self._subagent or (record.agent_id or "sidechain" if record.is_sidechain else None),
+            self._project,
+            record.cwd,
+            record.git_branch or None,
+            self._is_foreign or record.forked_from is not None,
         )
-        copied = record.forked_from is not None or session_id != session.name
-        branch = record.git_branch or None
-        return Place(self._path, line, time, session_id, subagent, project, cwd, branch, copied)
+
+    def _enter_session(self, record: Record) -> None:
+        session, self._recorded_id = self._session, record.session_id
+        self._session_id = record.session_id or session.name
+        self._is_foreign = self._session_id != session.name
+        if session.projects.get(self._session_id) is None:
+            session.projects[self._session_id] = record.cwd and resolve(record.cwd)
+        self._project = session.projects[self._session_id]
 
     def _record_id(self, record: Record, line: int) -> str:
         original = record.forked_from.message_uuid if record.forked_from else None
@@ -125,7 +143,7 @@ class Translator:
         self, message: Message, record: Record, line: int, kind: type[ToolCall]
     ) -> None:
         content = message.content
-        for block in [Block("text", content)] if isinstance(content, str) else content or ():
+        for block in content if type(content) is list else _as_blocks(content):
             if block.type == "tool_use":
                 call = tools.tool_call(kind, block, self._place(record, line), message.model)
                 if self._add(call):
@@ -150,7 +168,7 @@ class Translator:
 
     def _from_user(self, message: Message, record: Record, line: int) -> None:
         content, texts, injected = message.content, [], False
-        for block in [Block("text", content)] if isinstance(content, str) else content or ():
+        for block in content if type(content) is list else _as_blocks(content):
             if block.type == "tool_result":
                 injected = True
                 if call := self._unanswered.pop(block.tool_use_id, None):
@@ -183,7 +201,7 @@ class Translator:
         if call.tool in tools.CONSULTS:
             self._events += tools.approvals(call, details, self._place(record, line))
         elif call.tool not in tools.DELEGATES:
-            call.result = Result(Outcome.OK, added_lines=tools.lines_added_by_overwrite(details))
+            call.result = Result(_OK.outcome, added_lines=tools.lines_added_by_overwrite(details))
         elif subagent := tools.delegated_to(details):
             self._session.subagent_types[subagent] = str(call.args.get("subagent_type"))
 
