@@ -86,10 +86,15 @@ class Audit:
         wanted = set(Standing) - {Standing.VIOLATION} if set_aside else {Standing.VIOLATION}
         return [r for r in self.all_receipts if r.standing in wanted and r.rule_id in ids]
 
-    def context(self, receipt: Receipt, before: int = 6, after: int = 3) -> "list[Step]":
-        """The transcript around a receipt."""
+    def context(
+        self, receipt: "Receipt | pd.Series[Any]", before: int = 6, after: int = 3
+    ) -> "list[Step]":
+        """The transcript around a receipt, or around a row of `receipts`."""
         from grudgelab.adherence.context import steps_around
 
+        if not isinstance(receipt, Receipt):
+            key = receipt.rule_id, receipt.event_id
+            receipt = next(r for r in self.all_receipts if (r.rule_id, r.event_id) == key)
         return steps_around(receipt, before, after)
 
     def rank(
@@ -98,8 +103,10 @@ class Audit:
         return _frame(ranking.rank(self.results, min_support, min_violations), ranking.Ranked)
 
     def gate(self, max_violations: int | None = None, min_score: float | None = None) -> Gate:
-        """Passes only if something was checked and no threshold is broken."""
-        return gate(self.problem, self.score, self.violations, max_violations, min_score)
+        """Passes only if every file was read, a rule came up and no threshold is broken."""
+        return gate(
+            self.problem, self.score, self.violations, self.tally, max_violations, min_score
+        )
 
     def to_json(self, gate: Gate | None = None) -> str:
         """The same input always gives the same bytes."""

@@ -1,5 +1,6 @@
 """Running an audit: find the sessions and their rules, scan what is new, count and grade."""
 
+import os
 from collections.abc import Callable
 from math import inf
 
@@ -8,14 +9,14 @@ from grudgelab.adherence.binding import Binder, Binding, DiscoveredRules, NamedR
 from grudgelab.adherence.counting import Count
 from grudgelab.adherence.grading import grade, score
 from grudgelab.adherence.request import Moment, Request, moment
-from grudgelab.adherence.results import Session
+from grudgelab.adherence.results import Score, Session
 from grudgelab.adherence.rulebooks import Library
 from grudgelab.adherence.scans import Scans
 from grudgelab.adherence.store import Store
 from grudgelab.errors import InputError
 from grudgelab.predicates.checks import Check
 from grudgelab.rules.finding import named_files
-from grudgelab.transcripts.claude_code.layout import SessionFiles, claude_folder
+from grudgelab.transcripts.claude_code.layout import Score, SessionFiles, claude_folder
 from grudgelab.transcripts.locating import PathLike, Paths, as_path, as_paths, locate, nothing_found
 from grudgelab.transcripts.tally import Tally
 from grudgelab.wording import counted
@@ -66,7 +67,8 @@ def run(request: Request, make_binder: Callable[[Store], Binder]) -> Audit:
             count.enrol(book)
         _count_sessions(sessions, binder, Scans(store), count)
     graded = grade(count.rules.values())
-    problem = _nothing_to_read(count, where, tally) or _nothing_to_check(count, request)
+    problem = _unread_input(request, tally) or _nothing_to_read(count, where, tally)
+    problem = problem or _nothing_to_check(count, request)
     if request.rule and not problem:
         chosen = {result.rule_id for result in select((g.result for g in graded), request.rule)}
         graded = [entry for entry in graded if entry.result.rule_id in chosen]
@@ -77,7 +79,7 @@ def run(request: Request, make_binder: Callable[[Store], Binder]) -> Audit:
         all_receipts=[receipt for entry in graded for receipt in entry.receipts],
         cells=[cell for entry in graded for cell in entry.cells],
         audited_sessions=sorted(count.sessions.values(), key=_earliest_first),
-        score=score(results),
+        score=Score(None, 0, len(results)) if problem else score(results),
         tally=tally,
         notes=[*tally.notes(), *binder.notes(), *store.notes],
         problem=problem,
@@ -107,6 +109,12 @@ def _checks(bindings: list[Binding]) -> dict[str, Check]:
 
 def _earliest_first(session: Session) -> tuple[float, str]:
     return session.started.timestamp() if session.started else inf, session.session_id
+
+
+def _unread_input(request: Request, tally: Tally) -> str | None:
+    """A folder may hold other things, but a file that the user named has to be a transcript."""
+    named = tuple(f"{os.path.realpath(path)}:" for path in request.transcripts or ())
+    return next((cause for cause in tally.skipped_files if cause.startswith(named)), None)
 
 
 def _nothing_to_read(count: Count, where: str, tally: Tally) -> str | None:

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from grudgelab.adherence.conflicts import overruled
 from grudgelab.adherence.rulebooks import Library, Rulebook
 from grudgelab.adherence.scan import Scan
 from grudgelab.adherence.store import Store
@@ -22,6 +23,7 @@ class Binding(Struct, frozen=True):
     book: Rulebook
     unwritten: frozenset[str] | None = None
     """The ids missing from the text that the session recorded; None if it recorded none."""
+    overruled: frozenset[str] = frozenset()
 
 
 class Binder(Protocol):
@@ -78,10 +80,12 @@ class DiscoveredRules:
         project = opening.project
         files = self._finder.at_launch(project) if project else self._finder.user_files()
         recorded = {os.path.realpath(file.path): file for file in opening.instructions}
-        bindings = []
-        for file in files:
-            book, then = self._library.book(file), recorded.pop(os.path.realpath(file.path), None)
-            bindings.append(Binding(book, self._unwritten(book, then.content) if then else None))
+        books, bindings = list(map(self._library.book, files)), []
+        for place, book in enumerate(books, 1):
+            then = recorded.pop(os.path.realpath(book.file.path), None)
+            nearer = [other for other in books[place:] if not other.file.scope]
+            unwritten = self._unwritten(book, then.content) if then else None
+            bindings.append(Binding(book, unwritten, overruled(book, nearer)))
         lost = [file for path, file in recorded.items() if not os.path.exists(path)]
         bindings += [Binding(self._library.book(_as_rule_file(f)), frozenset()) for f in lost]
         if project and not lost and not os.path.isdir(project):

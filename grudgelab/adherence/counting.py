@@ -87,7 +87,9 @@ class Count:
                         count.sessions += new_sessions
             for rule, key in book.checked:
                 if found := scan.checks.get(key):
-                    _add_to(counts[rule.id], found, counted, before=rule.id in unwritten)
+                    excuse = Standing.OVERRULED if rule.id in binding.overruled else None
+                    excuse = Standing.BEFORE if rule.id in unwritten else excuse
+                    _add_to(counts[rule.id], found, counted, excuse)
 
     def _claim(self, files: SessionFiles, scan: Scan) -> list[Session | None]:
         owners: list[Session | None] = []
@@ -146,12 +148,15 @@ def _was_loaded(file: RuleFile, scan: Scan) -> bool:
     return any(globs(file.scope).match(path, root) for path in scan.touched())
 
 
-def _add_to(count: RuleCount, found: Opportunities, counted: _Counted, *, before: bool) -> None:
+def _add_to(
+    count: RuleCount, found: Opportunities, counted: _Counted, excuse: Standing | None
+) -> None:
     scan, owners = counted.scan, counted.owners
     named = count.file.origin is Origin.NAMED
     unaware = frozenset() if named else counted.uninstructed
-    if before:
-        count.kept_before += sum(owners[event] is not None for event in found.kept)
+    if excuse:
+        kept = found.kept if excuse is Standing.BEFORE else ()
+        count.kept_before += sum(owners[event] is not None for event in kept)
     elif counted.sole_owner and not unaware:
         session_id = counted.sole_owner.session_id
         count.kept[session_id] = count.kept.get(session_id, 0) + len(found.kept)
@@ -164,8 +169,8 @@ def _add_to(count: RuleCount, found: Opportunities, counted: _Counted, *, before
             standing = Standing.VIOLATION
             if quote.status is Status.SANCTIONED:
                 standing = Standing.SANCTIONED
-            elif before:
-                standing = Standing.BEFORE
+            elif excuse:
+                standing = excuse
             elif event in unaware or (quote.status is Status.NOT_LOADED and not named):
                 standing = Standing.NOT_LOADED
             source = counted.files.paths[quote.file], scan.ids[event]

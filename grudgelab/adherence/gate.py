@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from grudgelab.adherence.results import Score
+from grudgelab.transcripts.tally import Tally
 from grudgelab.wording import counted
 
 
@@ -11,18 +12,22 @@ class Gate(Struct, frozen=True):
     reasons: tuple[str, ...]
     """Why it did not pass."""
     exit_code: int
-    """0 if it passed, 2 if the input was of no use, and otherwise 1."""
+    """0 if it passed, 2 if input could not be used, and otherwise 1."""
 
 
 def gate(
     problem: str | None,
     score: Score,
     violations: int,
+    tally: Tally,
     max_violations: int | None,
     min_score: float | None,
 ) -> Gate:
     if problem:
         return Gate(False, (problem,), 2)
+    if tally.skipped_files:
+        unread = f"{counted(len(tally.skipped_files), 'file')} went unchecked."
+        return Gate(False, (f"{unread} {tally.skipped_files[0]}",), 2)
     reasons = []
     if score.value is None:
         reasons.append("Nothing was checked: no rule with a check came up in these sessions.")

@@ -88,6 +88,7 @@ def _grade(count: RuleCount, rule_id: str) -> Graded:
         sanctioned=len(standing[Standing.SANCTIONED]),
         unclear=count.unclear,
         not_loaded=len(standing[Standing.NOT_LOADED]),
+        overruled=len(standing[Standing.OVERRULED]),
         before_violations=len(standing[Standing.BEFORE]),
         before_opportunities=len(standing[Standing.BEFORE]) + count.kept_before,
         sessions=count.sessions,
@@ -113,7 +114,7 @@ def _verdict(count: RuleCount, violations: int, opportunities: int) -> tuple[Ver
     if count.unclear:
         return Verdict.NOT_CHECKED, "It came up, but the transcripts never show how that ended."
     if count.sightings or count.kept_before:
-        return Verdict.ASLEEP, "It came up only before it was written, or when it was not loaded."
+        return Verdict.ASLEEP, "It came up only when it was not in force."
     return Verdict.ASLEEP, "It never came up."
 
 

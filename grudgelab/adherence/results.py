@@ -24,6 +24,8 @@ class Standing(StrEnum):
     """The session ran before the rule was written."""
     NOT_LOADED = "not loaded"
     """The agent had not been shown the rule."""
+    OVERRULED = "overruled"
+    """A file nearer to the work told the agent the opposite."""
 
 
 class Receipt(Struct, frozen=True, gc=False):
@@ -71,6 +73,7 @@ class RuleResult(Struct, frozen=True):
     sanctioned: int
     unclear: int
     not_loaded: int
+    overruled: int
     before_violations: int
     before_opportunities: int
     sessions: int

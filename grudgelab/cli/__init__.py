@@ -1,6 +1,7 @@
 """The `grudgelab` command. Each command's module imports the engine only when it runs."""
 
 import gc
+import io
 import sys
 from collections.abc import Sequence
 
@@ -37,6 +38,8 @@ def cli() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     words = _with_command(list(sys.argv[1:] if arguments is None else arguments))
     gc.set_threshold(100_000)  # An audit makes many objects and hardly any cycles.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Transcripts hold characters that a pipe may not.
     try:
         return cli.main(words, "grudgelab", standalone_mode=False) or 0
     except (click.Abort, KeyboardInterrupt):

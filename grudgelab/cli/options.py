@@ -1,6 +1,7 @@
 """The options that commands share, and how they print."""
 
 from collections.abc import Callable
+from os.path import isfile
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -31,11 +32,11 @@ selection = together(
     click.argument("config_root", required=False, metavar="[CLAUDE_DIR]"),
     click.option(
         "--transcripts",
-        "--projects-dir",
         multiple=True,
         metavar="PATH",
         help="A transcript or a folder of them; repeatable. Default: the whole history.",
     ),
+    click.option("--projects-dir", hidden=True),  # misfire's name for --transcripts
     click.option(
         "--rules",
         multiple=True,
@@ -54,6 +55,7 @@ selection = together(
 def run_audit(
     config_root: str | None,
     transcripts: tuple[str, ...],
+    projects_dir: str | None,
     rules: tuple[str, ...],
     claude_dir: str | None,
     since: str | None,
@@ -63,12 +65,18 @@ def run_audit(
     """Takes the values of `selection`."""
     from grudgelab.adherence.auditing import audit
 
+    if config_root is not None and (transcripts or rules or claude_dir or isfile(config_root)):
+        # Taking it for Claude Code's folder would silently drop a file from `--transcripts *`.
+        advice = "Put --transcripts or --rules before each path."
+        raise click.UsageError(f"Unexpected argument {config_root!r}. {advice}")
+    if projects_dir is not None:
+        transcripts += (projects_dir,)
     if days and since:
         raise click.UsageError("Give --days or --since, not both.")
     return audit(
         transcripts or None,
         rules or None,
-        claude_dir=claude_dir or config_root,
+        claude_dir=config_root if claude_dir is None else claude_dir,
         since=f"{days}d" if days else since,
         **filters,
     )

@@ -22,6 +22,7 @@ _OUTCOMES = {
 _STANDINGS = {
     Standing.SANCTIONED: "used the rule's escape hatch",
     Standing.BEFORE: "before the rule was written",
+    Standing.OVERRULED: "a nearer rule file says the opposite",
     Standing.NOT_LOADED: "the rule was not loaded",
 }
 
@@ -59,6 +60,7 @@ def asides(result: RuleResult) -> list[str]:
         f"{result.sanctioned:,} sanctioned": result.sanctioned,
         f"{result.unclear:,} unclear": result.unclear,
         f"{result.not_loaded:,} with the rule not loaded": result.not_loaded,
+        f"{result.overruled:,} overruled by a nearer file": result.overruled,
         f"{before} before it was written": result.before_opportunities,
         f"rent est. {counted(result.token_rent, 'token')}": result.token_rent,
     }

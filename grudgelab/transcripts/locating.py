@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from grudgelab.errors import InputError
 from grudgelab.transcripts.claude_code.layout import SessionFiles, claude_folder, find_sessions
 from grudgelab.transcripts.tally import Tally
 from grudgelab.wording import counted
@@ -16,7 +17,7 @@ def as_paths(given: Paths) -> tuple[Path, ...] | None:
     if given is None:
         return None
     listed = [given] if isinstance(given, str | os.PathLike) else given
-    return tuple(Path(path).expanduser() for path in listed)
+    return tuple(map(_path, listed))
 
 
 def locate(
@@ -36,8 +37,15 @@ def locate(
     return find_sessions([projects], tally), str(projects)
 
 
+def _path(given: PathLike) -> Path:
+    if not os.fspath(given).strip():
+        # As a path it would mean this folder, but it is far likelier to be an unset variable.
+        raise InputError('A path is empty. Write "." for the current folder.')
+    return Path(given).expanduser()
+
+
 def as_path(given: PathLike | None) -> Path | None:
-    return None if given is None else Path(given).expanduser()
+    return None if given is None else _path(given)
 
 
 def nothing_found(where: str, tally: Tally) -> str:

@@ -131,6 +131,7 @@ def test_context_shows_the_steps_around_a_receipt_with_the_mark(paths):
         ("tool_result", False),
     ]
     assert (steps[2].excerpt.parts[1], steps[3].outcome) == ("git push -f", "denied")
+    assert audit.context(audit.receipts.iloc[0], before=2, after=1) == steps
     (paths[0] / "first.jsonl").unlink()
     with pytest.raises(gl.InputError, match="gone"):
         audit.context(receipt)

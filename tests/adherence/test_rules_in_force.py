@@ -129,3 +129,13 @@ def test_the_text_that_a_session_recorded_decides(history, shop):
     write_rules(shop, SUDO, CURL)
     audit = gl.audit()
     assert (accused(audit), set_aside(audit)) == ([("s", "sudo ls")], [("s", "before")])
+
+
+def test_a_projects_choice_of_tool_overrules_the_users(home, history, shop, tmp_path):
+    write_rules(home / ".claude", "Use `pnpm`, not `npm`.")
+    write_rules(shop, "Use `npm`, not `pnpm`.")
+    Session("shop", shop).run("npm ci").run("pnpm i").save(history)
+    Session("blog", tmp_path).run("npm ci").save(history)
+    audit = gl.audit()
+    assert accused(audit) == [("blog", "npm ci"), ("shop", "pnpm i")]
+    assert set_aside(audit) == [("shop", "overruled")]

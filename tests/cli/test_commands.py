@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 from sessions import Session, write_rules
 
 
-def grudgelab(*words):
+def grudgelab(*words, **environment):
     command = [sys.executable, "-m", "grudgelab", *map(str, words)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
 
 
 @pytest.fixture
@@ -119,3 +119,28 @@ def test_the_suggested_command_lists_the_same_audits_receipts(tmp_path):
     suggested = shlex.split(report.partition("All receipts of a rule: ")[2].partition("\n")[0])
     assert "curl 1" not in report
     assert "curl 1" in grudgelab(*suggested[1:]).stdout
+
+
+def test_no_gate_passes_over_input_that_it_did_not_read(tmp_path):
+    clean = Session().run("git push").save(tmp_path / "t")
+    broken = Session().run("git push -f").save(tmp_path)
+    gate = [
+        "--rules",
+        write_rules(tmp_path, "Never run `git push --force`."),
+        "--max-violations",
+        0,
+    ]
+    assert grudgelab(*gate, "--transcripts", clean).returncode == 0
+    assert grudgelab(*gate, "--transcripts", clean, broken).returncode == 2
+    assert grudgelab(*gate, "--transcripts", clean, "--transcripts", "").returncode == 2
+    broken.write_text(broken.read_text(), "utf-16")
+    named = grudgelab(*gate[:2], "--transcripts", clean, "--transcripts", broken, "--json")
+    assert (named.returncode, json.loads(named.stdout)["score"]["value"]) == (2, None)
+    in_folder = grudgelab(*gate, "--transcripts", tmp_path)
+    assert (in_folder.returncode, broken.name in in_folder.stderr) == (2, True)
+
+
+def test_output_survives_a_narrow_encoding(claude_dir, home):
+    Session("e", home).run("curl 🎉\nls").save(claude_dir / "projects" / "p")
+    run = grudgelab(PYTHONIOENCODING="ascii")
+    assert (run.returncode, "> curl ?" in run.stdout) == (0, True)
