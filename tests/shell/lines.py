@@ -200,6 +200,16 @@ decoy a(b)
 ----
 decoy; ; decoy
 ----
+one --b="c d" e 2>&1 | two a'' f 2>/dev/null
+# decoy
+
+ok "g\|h"i a2>&1; one é "j" 'k' l
+----
+one a |
+# decoy
+two "b"; # decoy
+decoy "c" &&
+----
 { decoy }
 """.strip("\n").split("\n----\n")
 

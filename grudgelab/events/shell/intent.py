@@ -13,7 +13,7 @@ from grudgelab.events.shell.programs import program_named
 _DRY_RUN = ("--dry-run", "--dryrun")
 
 
-class Intent(Struct, frozen=True):
+class Intent(Struct, frozen=True, gc=False):
     call: Invocation
     options: dict[str, list[Option]]
     operands: tuple[str, ...]
@@ -100,10 +100,10 @@ def _verb(call: Invocation) -> str:
 
 
 def _asks_for_help(call: Invocation, args: tuple[str, ...]) -> bool:
-    if call.subcommands[:1] == ("help",) or call.has("--help -help"):
+    if call.subcommands[:1] == ("help",) or "--help" in call.names or "-help" in call.names:
         return True
     # To many programs `-h` is a host or human-readable sizes.
-    is_unclaimed = "-h" in args and "-h" not in call.program.options and call.has("-h")
+    is_unclaimed = "-h" in args and "-h" not in call.program.options and "-h" in call.names
     return is_unclaimed and (bool(call.subcommands) or args[-1] == "-h")
 
 

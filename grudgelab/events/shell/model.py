@@ -20,7 +20,7 @@ class FileEffect(Struct, frozen=True):
     """What was written, when the line shows it. Parts of it may be UNKNOWN."""
 
 
-class Command(Struct, frozen=True):
+class Command(Struct, frozen=True, gc=False):
     program: str
     """The canonical base name; empty for a bare redirection or assignment."""
     path: str
@@ -52,7 +52,7 @@ class Command(Struct, frozen=True):
         return next((effect.text for effect in self.written if effect.path == path), None)
 
 
-class ShellLine(Struct, frozen=True):
+class ShellLine(Struct, frozen=True, gc=False):
     commands: Sequence[Command]
     """In the order they start: a substitution comes before the command that holds it."""
     readable: bool

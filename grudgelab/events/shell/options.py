@@ -15,7 +15,7 @@ _USUAL_FLAGS = frozenset(
 _NAME = attrgetter("name")
 
 
-class Option(Struct, frozen=True):
+class Option(Struct, frozen=True, gc=False):
     name: str
     """Its canonical spelling. One that only the outer command takes is named like `git:-C`."""
     value: str | None = None
@@ -23,7 +23,7 @@ class Option(Struct, frozen=True):
     """We do not know the option, so `value` is only the word that came next."""
 
 
-class Invocation(Struct, frozen=True):
+class Invocation(Struct, frozen=True, gc=False):
     program: Program
     """The innermost subcommand."""
     subcommands: tuple[str, ...]

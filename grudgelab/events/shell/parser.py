@@ -26,6 +26,7 @@ _PLAIN_END = rf"(?:(?<=[ \t])|{_WORD_END})"
 _QUOTED = rf"""(?:'([^']*+)'|"((?:[^"\\$`]++|\\[^"\\$`\n])*+)"){_WORD_END}"""
 _ENDING = r"&&|\|[|&]?|;(?![;&])|&(?!>)|\n|\Z"
 # Most commands are just this: plain words, one quoted text among them, and a silenced stderr.
+# `(x|)` is `(x)?`, which `re` runs more slowly.
 _OPENING = re.compile(
     rf"""[ \t]*+
     ( ({_PLAIN}) (?: {_QUOTED} ({_PLAIN}{_PLAIN_END}|) | {_PLAIN_END} )
@@ -159,6 +160,7 @@ class ListParser(WordScanner):
         return node
 
     def _rest_of_simple(self, words: list[Word], start: int, end: int) -> Node:
+        """Go on from literal words that span `start` to `end`."""
         text, literal = self.text, True
         redirects: list[Redirect] = []
         while match := _STEP(text, self.at):

@@ -233,7 +233,8 @@ class _Reader(Flow):
 
 def _is_assignment(word: Word) -> bool:
     first = word if isinstance(word, str) else word[0] if word else ""
-    return bool(_ASSIGNMENT(first if isinstance(first, str) else getattr(first, "text", "")))
+    text = first if isinstance(first, str) else getattr(first, "text", "")
+    return "=" in text and bool(_ASSIGNMENT(text))
 
 
 def _is_shell_script(command: Command, code: str) -> bool:

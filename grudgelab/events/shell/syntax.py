@@ -61,7 +61,7 @@ class Redirect(Struct):
     """For a heredoc this becomes its body, once the parser reaches the next line."""
 
 
-class Simple(Struct, frozen=True):
+class Simple(Struct, frozen=True, gc=False):
     words: list[Word]
     redirects: list[Redirect]
     literal: bool
@@ -70,7 +70,7 @@ class Simple(Struct, frozen=True):
     end: int
 
 
-class Pipeline(Struct, frozen=True):
+class Pipeline(Struct, frozen=True, gc=False):
     feeders: "list[Node]"
     last: "Node"
 
