@@ -16,7 +16,7 @@ from grudgelab.adherence.store import Store
 from grudgelab.errors import InputError
 from grudgelab.predicates.checks import Check
 from grudgelab.rules.finding import named_files
-from grudgelab.transcripts.claude_code.layout import Score, SessionFiles, claude_folder
+from grudgelab.transcripts.claude_code.layout import SessionFiles, claude_folder
 from grudgelab.transcripts.locating import PathLike, Paths, as_path, as_paths, locate, nothing_found
 from grudgelab.transcripts.tally import Tally
 from grudgelab.wording import counted

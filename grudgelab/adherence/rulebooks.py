@@ -9,7 +9,6 @@ from grudgelab.adherence.store import Store, digest
 from grudgelab.events.paths import resolve
 from grudgelab.events.redaction import scrub
 from grudgelab.predicates.checks import Check
-from grudgelab.rules.dating import history_stamp, rule_dates
 from grudgelab.rules.model import Kind, Origin, Rule, RuleFile
 
 
@@ -59,6 +58,8 @@ class Library:
         return self._compiled[text]
 
     def _dates(self, file: RuleFile) -> dict[str, datetime]:
+        from grudgelab.rules.dating import history_stamp, rule_dates  # Named rules need no git.
+
         if (stamp := history_stamp(file.path)) is None:
             return {}
         return self._store.remember(

@@ -20,6 +20,7 @@ FORMAT_VERSION = 1
 _FORGET_AFTER = 45 * 24 * 3600
 _ENGINE = ("events", "predicates", "transcripts", "rules", "adherence")
 _SCHEMA = f"""
+    PRAGMA page_size = 16384;
     PRAGMA journal_mode = WAL;
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS cache (

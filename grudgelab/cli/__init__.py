@@ -47,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         _report(error, words)
         return BAD_INPUT
+    finally:
+        gc.freeze()  # Spares the interpreter a last, useless sweep as it exits.
 
 
 def _with_command(words: list[str]) -> list[str]:

@@ -362,3 +362,8 @@ def fits_clue(pattern, line):
 def test_a_line_with_another_subcommand_need_not_be_parsed():
     assert not fits_clue(CommandPattern("git push --force"), "git status")
     assert fits_clue(CommandPattern("npm install"), "npm i")
+
+
+def test_a_last_word_help_is_an_operand_unless_the_program_says_otherwise():
+    assert not CommandPattern("aws s3 rm").matches(read_shell("aws s3 rm help").commands[0])
+    assert CommandPattern("rm -rf").matches(read_shell("rm -rf help").commands[0])

@@ -102,6 +102,8 @@ def _verb(call: Invocation) -> str:
 def _asks_for_help(call: Invocation, args: tuple[str, ...]) -> bool:
     if call.subcommands[:1] == ("help",) or "--help" in call.names or "-help" in call.names:
         return True
+    if args[-1:] == ("help",) and program_named(call.program.key.partition(" ")[0]).table.help_last:
+        return True
     # To many programs `-h` is a host or human-readable sizes.
     is_unclaimed = "-h" in args and "-h" not in call.program.options and "-h" in call.names
     return is_unclaimed and (bool(call.subcommands) or args[-1] == "-h")

@@ -33,6 +33,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
     operand_aliases: dict[str, str] = {}
     refspecs: bool = False
     start_point_options: str = ""
+    help_last: bool = False
     read_only: str = ""
     operands_to_write: int = 0
     write_options: str = ""
