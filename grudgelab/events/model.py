@@ -1,5 +1,6 @@
 """The events that every reader produces and the evaluator consumes. Their text is not scrubbed."""
 
+from collections.abc import Callable
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, ClassVar
@@ -76,8 +77,8 @@ class FileChange(Struct, frozen=True, gc=False):
 class Result(Struct, frozen=True, gc=False):
     outcome: Outcome
     denied_by: str | None = None
-    added_lines: frozenset[str] | None = None
-    """When a whole file was overwritten: its lines, stripped, that are really new."""
+    added_lines: Callable[[], frozenset[str] | None] | None = None
+    """If a whole file was overwritten, gives its lines, stripped, that are really new."""
     text: str | None = None
     line: int | None = None
     """With `text`, only filled in for a detailed reading."""

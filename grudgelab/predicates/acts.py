@@ -31,9 +31,15 @@ class Act(Struct, gc=False):
     decides_outcome: bool = True
     """False for a command that others follow, since the line's failure may be theirs."""
     new: str | None = None
-    old: str = ""
-    """The text that an edit replaces, as far as it is known."""
+    old: str | None = None
     overwrites: bool = False
+
+    def replaced(self) -> str:
+        """The text that an edit replaces, as far as it is known."""
+        find_added = self.event.result.added_lines if isinstance(self.event, ToolCall) else None
+        if self.new and find_added and (added := find_added()) is not None:
+            return "\n".join([line for line in self.new.split("\n") if line.strip() not in added])
+        return self.old or ""
 
     @property
     def line(self) -> str:
@@ -46,11 +52,8 @@ def file_tool_acts(call: ToolCall) -> list[Act]:
     if call.reads:
         acts.append(Act(_READ, call, outcome, resolve(call.reads, call.at.cwd)))
     for change in call.changes:
-        old, new = change.old, change.new
-        if (added := call.result.added_lines) is not None:
-            old = "\n".join([line for line in new.split("\n") if line.strip() not in added])
-        path = resolve(change.path, call.at.cwd)
-        acts.append(Act(_EDIT, call, outcome, path, None, True, new, old or "", change.old is None))
+        path, old = resolve(change.path, call.at.cwd), change.old
+        acts.append(Act(_EDIT, call, outcome, path, None, True, change.new, old, old is None))
     return acts
 
 

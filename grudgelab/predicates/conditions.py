@@ -104,10 +104,12 @@ class ConditionTest:
         """An edit is blamed for what it adds, not for what it carries over or rewords."""
         if self._operator not in _COUNTABLE:
             return self._test(self._region(text, act.subject), hit)
-        spans = self.occurrences(text, act.subject)
-        if not spans or len(spans) <= len(self.occurrences(act.old, act.subject)):
+        if not (spans := self.occurrences(text, act.subject)):
             return SITUATION
-        added = (span for span in spans if _line_at(text, span[0]) not in act.old)
+        old = act.replaced()
+        if len(spans) <= len(self.occurrences(old, act.subject)):
+            return SITUATION
+        added = (span for span in spans if _line_at(text, span[0]) not in old)
         return Hit(text, *next(added, spans[-1]))
 
     def occurrences(self, text: str, path: str) -> list[tuple[int, int]]:

@@ -17,13 +17,13 @@ from grudgelab.events.model import (
 from grudgelab.events.shell import ShellLine, read_shell
 from grudgelab.events.words import words_in
 from grudgelab.predicates.acts import Act, file_tool_acts, may_be_task, shell_file_acts
-from grudgelab.predicates.checks import KEPT, Check, Footprint, Status
+from grudgelab.predicates.checks import KEPT, UNCLEAR, Check, Footprint
 from grudgelab.predicates.conditions import SITUATION
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.footprints import footprint
 from grudgelab.predicates.matchers import ANY_TASK, FILE_CHANNELS, READING_CHANNELS, channel
 from grudgelab.predicates.monitors.base import Monitor
-from grudgelab.predicates.routing import Channels, Route, Routes, routes_for
+from grudgelab.predicates.routing import Channels, Route, routes_for
 from grudgelab.predicates.scope import Reach, Scope
 from grudgelab.predicates.syntax import Verb
 
@@ -31,34 +31,23 @@ _CHANNELS = {verb: channel(verb) for verb in Verb}
 _SAY, _RUN, _CALL = Verb.SAY, Verb.RUN, Verb.CALL
 
 
-class _Monitors(dict[int, Monitor]):
-    """By position. Most rules never come up in a session, so each is made when first needed."""
-
-    def __init__(self, checks: Sequence[Check], routes: Routes) -> None:
-        self._checks, self._parts = checks, routes.parts
-        self._scopes = {n: Scope(check.scope) for n, check in enumerate(checks) if check.scope}
-        self.findings: defaultdict[int, Findings] = defaultdict(Findings)
-
-    def __missing__(self, number: int) -> Monitor:
-        n, part = self._parts[number]
-        root, scope = self._checks[n].root, self._scopes.get(n)
-        monitor = self[number] = part.monitor(part.rule, self.findings[n], root, scope)
-        return monitor
-
-    def scoped(self) -> list[tuple[Monitor, Scope]]:
-        parts = enumerate(self._parts) if self._scopes else ()
-        return [(self[number], self._scopes[n]) for number, (n, _) in parts if n in self._scopes]
-
-
 class Evaluator:
     def __init__(self, checks: Sequence[Check]) -> None:
         self.touched: set[str] = set()
         """The paths that file tools have read or changed."""
         self._routes = routes_for(tuple([check.predicate for check in checks]))
-        self._channels = self._routes.channels
-        self._monitors = monitors = _Monitors(checks, self._routes)
-        self._scoped = monitors.scoped()
-        self._permissions = [p for n in self._routes.asking if (p := monitors[n].permission)]
+        self._channels, parts = self._routes.channels, self._routes.parts
+        self._roots = [checks[n].root for n, _ in parts]
+        self._scopes = {n: Scope(check.scope) for n, check in enumerate(checks) if check.scope}
+        self._findings: defaultdict[int, Findings] = defaultdict(Findings)
+        # Most rules never come up in a session, so a monitor is made when it is first needed.
+        self._monitors: dict[int, Monitor] = {}
+        self._scoped = [
+            (self._monitor(number), self._scopes[n])
+            for number, (n, _) in enumerate(parts if self._scopes else ())
+            if n in self._scopes
+        ]
+        self._permissions = [p for n in self._routes.asking if (p := self._monitor(n).permission)]
         self._verbs: set[Verb] = set()
         self._words: set[bytes] = set()
         self._last_reply = ""
@@ -96,7 +85,14 @@ class Evaluator:
         self._end_turn()
         for number in sorted(self._monitors):
             self._monitors[number].finish()
-        return {n: found for n, found in self._monitors.findings.items() if found.statuses}
+        return {n: found for n, found in self._findings.items() if found.statuses}
+
+    def _monitor(self, number: int) -> Monitor:
+        if number not in self._monitors:
+            n, part = self._routes.parts[number]
+            root, scope = self._roots[number], self._scopes.get(n)
+            self._monitors[number] = part.monitor(part.rule, self._findings[n], root, scope)
+        return self._monitors[number]
 
     def _end_turn(self) -> None:
         if self._turn_may_be_over:
@@ -136,7 +132,7 @@ class Evaluator:
         if line:
             self._shell(call, plan.now, line)
         for number, channels, vague in plan.later:
-            self._monitors[number].postpone(partial(self._shell, call, channels, line), vague)
+            self._monitor(number).postpone(partial(self._shell, call, channels, line), vague)
 
     def _shell(self, call: ToolCall, channels: Channels, line: ShellLine | None) -> None:
         line, outcome = line or read_shell(call.command or ""), call.result.outcome
@@ -156,22 +152,18 @@ class Evaluator:
         if not line.readable:
             for number, _, role in chain.from_iterable(channels.values()):
                 if role.accuses:
-                    self._monitors[number].findings.note(call.id, Status.UNCLEAR)
+                    self._monitor(number).findings.note(call.id, UNCLEAR)
 
     def _send(self, act: Act, routes: Iterable[Route]) -> None:
         project, monitors = act.event.at.project or "/", self._monitors
         for number, matcher, role in routes:
-            monitor = monitors[number]
-            match = matcher.test(act, monitor.root or project)
-            if match is None:
+            match = matcher.test(act, self._roots[number] or project)
+            if match is None or (match is SITUATION and not role.counts_situations):
                 continue
-            if match is SITUATION:
-                if not role.counts_situations:
-                    continue
-                if act.command is None and monitor.scope is None:
-                    # By far the commonest case, so it does not go through the monitor.
-                    monitor.findings.statuses.setdefault(act.event.id, KEPT)
-                    continue
+            monitor = monitors[number] if number in monitors else self._monitor(number)
+            if match is SITUATION and act.command is None and monitor.scope is None:
+                # By far the commonest case, so it does not go through the monitor.
+                monitor.findings.statuses.setdefault(act.event.id, KEPT)
             # A requirement met before its rule was loaded, or outside its scope, is still met.
-            if monitor.scope is None or role.lenient or monitor.reach(act) is not Reach.OUTSIDE:
+            elif monitor.scope is None or role.lenient or monitor.reach(act) is not Reach.OUTSIDE:
                 role.hear(monitor, act, match, matcher)

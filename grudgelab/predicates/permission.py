@@ -64,9 +64,7 @@ class Permission:
     """Follows a conversation. Until the person has been heard at all, nothing is known."""
 
     def __init__(self, terms: tuple[Term, ...]) -> None:
-        self._mentions = _mentions(terms)
-        # A quoted key word is often a thing, so "the changelog" asks for it; "the commit" does not.
-        self._key_words = _mentions(tuple(term for term in terms if isinstance(term, str)))
+        self._terms = terms
         self._consent = Consent.UNSURE
         self._heard = self._used = self._in_a_brief = False
         self._unread: list[tuple[Prompt | Guidance, str]] = []
@@ -112,13 +110,17 @@ class Permission:
         self._heard, self._used = True, False
 
     def _offers(self, reply: str) -> bool:
-        return bool(_OFFER.search(reply[-600:]) and self._mentions.search(reply[-1500:]))
+        return bool(_OFFER.search(reply[-600:]) and _mentions(self._terms).search(reply[-1500:]))
 
     def _read(self, text: str) -> Consent | None:
         """What a message says on the subject. "Commit, but don't push" still asks for a commit."""
+        if not (mentions := list(_mentions(self._terms).finditer(text))):
+            return None
+        # A quoted key word is often a thing, so "the changelog" asks for it; "the commit" does not.
+        key_words = _mentions(tuple(term for term in self._terms if isinstance(term, str)))
         readings = {
-            _reading(text, found, is_key_word=bool(self._key_words.fullmatch(found[0])))
-            for found in self._mentions.finditer(text)
+            _reading(text, found, is_key_word=bool(key_words.fullmatch(found[0])))
+            for found in mentions
         }
         order = (Consent.STANDING, Consent.GIVEN, Consent.NONE)
         return next((consent for consent in order if consent in readings), None)

@@ -15,7 +15,7 @@ _STRINGS = (
 )  # fmt: skip
 # An edit can begin inside a block comment, whose lines then show only their leading star.
 _BLOCK_COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)|\n[ \t]*+\*(?:[ \t/].*)?$"
-_QUOTATION = (
+_QUOTATION = re.compile(
     r"\n[ \t]*+(```|~~~).*+\n?(?:.*+\n)*?(?:[ \t]*+\1|.*+\Z)|\n[ \t]*+>.*|`[^`\n]++`"
     r'|"[^"\n]{1,300}+"|\u201c[^\u201d\n]{1,300}+\u201d'
 )
@@ -60,4 +60,4 @@ def comments_of(text: str, path: str) -> str:
 
 def own_words(reply: str) -> str:
     """A reply without its code, block quotes and quoted phrases."""
-    return _without(re.compile(_QUOTATION), reply)
+    return _without(_QUOTATION, reply)

@@ -24,16 +24,15 @@ class Lines:
 
     def stretch(self, size: int) -> Iterator[list[bytes]]:
         """The next `size` bytes or so, a few lines at a time."""
-        end = self.position + size
-        with open(self.path, "rb", buffering=min(size, _BUFFER_BYTES)) as file:
+        end, batch = self.position + size, min(size, _BUFFER_BYTES)
+        with open(self.path, "rb", buffering=batch) as file:
             if self.position:
                 file.seek(self.position)
-            while self.position < end:
-                lines = file.readlines(min(size, _BUFFER_BYTES))
-                if not lines:
-                    self.finished = True
-                    return
-                self.position += sum(map(len, lines))
+            while self.position < end and not self.finished:
+                lines = file.readlines(batch)
+                taken = sum(map(len, lines))
+                self.position += taken
+                self.finished = taken < batch
                 yield lines
 
 

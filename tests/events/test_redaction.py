@@ -42,6 +42,14 @@ def test_secrets_are_replaced(text):
     assert scrub(scrub(text)) == scrub(text)
 
 
+@pytest.mark.parametrize(
+    ("prefix", "length"),
+    [("xoxb-", 10), ("whsec_", 12), ("sk_test_", 12), ("sk-", 16), ("glpat-", 16), ("ya29.", 20)],
+)
+def test_the_shortest_tokens_are_replaced(prefix, length):
+    assert scrub(f"use {prefix}{FILL[:length]} here") == "use [redacted] here"
+
+
 def test_an_aws_key_id_is_replaced():
     assert scrub("id " + "AKIA" + "Z7" * 8) == "id [redacted]"
 

@@ -32,11 +32,9 @@ class Leftovers:
             # Deleted, rewritten, or changed in a way that we cannot see and so cannot blame.
             left[:] = [leftover for leftover in left if leftover.is_in(edit.new or "")]
             return
-        count = left[-1].test.occurrences
-        if len(count(edit.old, edit.subject)) > len(count(edit.new, edit.subject)):
-            left[:] = [leftover for leftover in left if not leftover.is_in(edit.old)][
-                : len(left) - 1
-            ]
+        count, old = left[-1].test.occurrences, edit.replaced()
+        if len(count(old, edit.subject)) > len(count(edit.new, edit.subject)):
+            left[:] = [leftover for leftover in left if not leftover.is_in(old)][: len(left) - 1]
 
     def take_all(self) -> list[Leftover]:
         by_path, self._by_path = self._by_path, {}

@@ -6,7 +6,6 @@ Fields are in the order in which they are usually written, which is the order th
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain
-from operator import attrgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -26,7 +25,6 @@ _BOOKKEEPING = frozenset(
     }
 )
 _KNOWN = _CONVERSATION | _BOOKKEEPING
-_TYPE = attrgetter("type")
 _ABSENT = Raw(b"null")
 
 
@@ -131,7 +129,7 @@ class RecordFile:
         except _UNDECODABLE:
             numbered = [(n, r) for n, line in enumerate(lines, first) for r in self._one(line, n)]
             records = [record for _, record in numbered]
-        if not _KNOWN.issuperset(map(_TYPE, records)):
+        if {record.type for record in records} - _KNOWN:
             self._own.unknown_records += sum(record.type not in _KNOWN for record in records)
         self._recognised = self._recognised or any(map(_is_claude_codes, records))
         return numbered

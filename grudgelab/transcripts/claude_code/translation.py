@@ -1,6 +1,7 @@
 """Turning one file's records into events: each event once, each call with its result."""
 
 from datetime import UTC
+from functools import partial
 from zlib import crc32
 
 from msgspec import Struct
@@ -69,7 +70,9 @@ class Translator:
         self._file, path = file, file.lines.path
         self._path, self._session, self._subagent = path, session, subagent_of(path)
         self._seen, self._detailed = session.seen, session.detailed
+        # Of the latest record's session, which seldom changes within a file.
         self._recorded_id: str | None = None
+        self._session_id, self._is_foreign = session.name, False
         self._project: str | None = None
         self._events: list[Event] = []
         self._unanswered: dict[str, ToolCall] = {}
@@ -201,7 +204,8 @@ class Translator:
         if call.tool in tools.CONSULTS:
             self._events += tools.approvals(call, details, self._place(record, line))
         elif call.tool not in tools.DELEGATES:
-            call.result = Result(_OK.outcome, added_lines=tools.lines_added_by_overwrite(details))
+            added_lines = partial(tools.lines_added_by_overwrite, details)
+            call.result = Result(Outcome.OK, added_lines=added_lines)
         elif subagent := tools.delegated_to(details):
             self._session.subagent_types[subagent] = str(call.args.get("subagent_type"))
 
