@@ -12,7 +12,7 @@ from msgspec import Struct
 from grudgelab.adherence.results import Receipt
 from grudgelab.errors import InputError
 from grudgelab.events.excerpts import Excerpt, excerpt
-from grudgelab.events.model import Event, Guidance, Prompt, Reply, ToolCall, Usage
+from grudgelab.events.model import Event, Guidance, Prompt, Reply, ToolCall, Usage, UserCommand
 from grudgelab.events.redaction import scrub
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.claude_code.reader import SessionReader
@@ -68,7 +68,7 @@ def _marked(text: str, receipt: Receipt) -> Excerpt:
 
 
 def _text(event: Event) -> str:
-    if isinstance(event, Prompt | Guidance | Reply):
+    if isinstance(event, Prompt | Guidance | Reply | UserCommand):
         return event.text
     if not isinstance(event, ToolCall):
         return ""

@@ -105,6 +105,13 @@ class RelayedCall(ToolCall):
     kind = "relayed_call"
 
 
+class UserCommand(Event):
+    """A shell line that the person ran. It is never held against the agent."""
+
+    kind = "user_command"
+    text: str
+
+
 class Interruption(Event):
     kind = "interruption"
 

@@ -16,6 +16,8 @@ _SECRET_NAME = (
 _VALUE = (
     r"""(?:"(?![$<{])([^"\n]{4,})"|'(?![$<{])([^'\n]{4,})'|(?![$<{(\[=-])([^\s"'`,;&|)]{4,}))"""
 )
+_STDIN_HINTS = ("sudo -s", "-stdin", "passwd", "with-token", "secret set")
+_FROM_STDIN = r"(?:sudo -S|-stdin|passwd|--with-token|secret set)\b"
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key")
 
 # Patterns run only on text whose lower-case form holds one of their hints. The secret is the last
@@ -33,6 +35,7 @@ _TOKENS: _Patterns = (
     (("npm_", "hf_", "gsk_", "xai-"), r"\b(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}"),
     (("pypi-", "sg."), r"\bpypi-Ag[\w-]{30,}|\bSG\.[\w-]{16,}\.[\w-]{16,}"),
     (("@",), r"://([\w-]{16,200})@"),
+    ((":aa",), r":(AA[\w-]{30,})"),
 )
 _LONG_RUN = b"w" * 15
 _AS_RUNS = re.sub(rb"[\w\x80-\xff-]", b"w", bytes(range(256)))
@@ -49,6 +52,16 @@ _OTHERS: _Patterns = (
         ("mysql", "sshpass", "login"),
         rf"\b(?:mysql\w*|sshpass|login)\b[^\n|;&]{{0,200}}?\s-p ?{_VALUE}",
     ),
+    (("curl",), rf"curl\b[^\n|]{{0,500}}?\s(?:-b|--cookie) ?{_VALUE}"),
+    (("key=", "sig", "code="), r"(?i)[?&](?:key|sig|(?:x-amz-)?signature|code)=([\w%.+/=-]{8,})"),
+    (_STDIN_HINTS, rf"(?:echo|printf) (?:-n |'%s\S* )?{_VALUE} *\|[^\n|;&]{{0,200}}?{_FROM_STDIN}"),
+    (_STDIN_HINTS, rf"{_FROM_STDIN}[^\n|;&]{{0,200}}?<<< *{_VALUE}"),
+    (("secret set",), rf"secret set\b[^\n|;&]{{0,200}}?\s(?:-b|--body)[ =]{_VALUE}"),
+    (("pass", "identified"), r"(?i)(?:password|identified by) +'([^'\n]{4,})'"),
+    # As Markdown and prose give them.
+    (_NAME_HINTS, rf"(?i)(?:{_SECRET_NAME}|api key)\**(?::\*\*|\*\*:|:| is:?) +`([^`\s$]{{6,}})`"),
+    (_NAME_HINTS, rf"(?i)(?:{_SECRET_NAME}|api key)(?::\*\*|\*\*:|(?<=api key):) +{_VALUE}"),
+    (("pass:",), rf"\bpass:{_VALUE}"),
     (("redis-cli",), rf"redis-cli\b[^\n|;&]{{0,200}}?\s-a {_VALUE}"),
     (_NAME_HINTS, rf"(?i){_SECRET_NAME}\\?[\"']?[ \t]*(?::=|=>|[:=])[ \t]*\\?{_VALUE}"),
     (_NAME_HINTS, rf"(?i)(?:--[a-z-]{{0,30}}{_SECRET_NAME}|_a(?:uthtoken|ccess_key)) +{_VALUE}"),

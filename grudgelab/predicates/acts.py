@@ -9,15 +9,9 @@ from grudgelab.events.model import Event, Outcome, ToolCall
 from grudgelab.events.paths import relative, resolve
 from grudgelab.events.shell import Command, file_effects
 from grudgelab.predicates.syntax import Verb
-from grudgelab.predicates.vocabulary import VOCABULARY
 
-_WORD = re.compile(r"[a-z]+")
 _TEMPORARY = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders)(?:/|$)")
-_PATH_AS_PROGRAM = re.compile(
-    r"""[;&|(\n]\s*+(?:(?:\w++=\S*+|time|timeout \w++) ++)*+[^\s/;&|(]*+/"""
-)
 _READ, _EDIT = Verb.READ, Verb.EDIT
-_TASKS = VOCABULARY.tasks
 
 
 class Act(Struct, gc=False):
@@ -80,30 +74,3 @@ def in_other_repository(act: Act, root: str | None) -> bool:
     if root and relative(folder, root) is None and relative(root, folder) is None:
         return True
     return bool(_TEMPORARY.match(folder))
-
-
-def may_be_task(command: Command) -> bool:
-    program = command.program
-    return program in _TASKS.runners or program in _TASKS.interpreters or "/" in command.path
-
-
-def runs_a_script(line: str) -> bool:
-    """Whether a raw line may start a program by its path."""
-    return "/" in line and ("./" in line or bool(_PATH_AS_PROGRAM.search(f";{line}")))
-
-
-def task_words(command: Command) -> set[str]:
-    """The words in the name of the task or script that a command runs: `npm run test:unit`."""
-    names = [word for word in command.args if not word.startswith("-")]
-    if command.program in _TASKS.runners:
-        if names and names[0] in _TASKS.not_tasks:
-            return set()
-        # A bare `make` builds a default target, which may be anything.
-        names = names or (["all"] if command.program == "make" else [])
-    elif command.program in _TASKS.interpreters:
-        inline = {"-c", "-e", "-m", "-"} & set(command.args[:1])
-        names = [] if inline else [name.rpartition("/")[2] for name in names[:2]]
-    else:
-        names = [] if "bin/" in command.path and command.path[0] == "/" else [command.program]
-        names += command.args[:1]
-    return set(_WORD.findall(" ".join(names).lower()))

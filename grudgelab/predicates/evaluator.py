@@ -13,15 +13,23 @@ from grudgelab.events.model import (
     Prompt,
     Reply,
     ToolCall,
+    UserCommand,
 )
 from grudgelab.events.shell import ShellLine, read_shell
 from grudgelab.events.words import words_in
-from grudgelab.predicates.acts import Act, file_tool_acts, may_be_task, shell_file_acts
+from grudgelab.predicates.acts import Act, file_tool_acts, shell_file_acts
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Check, Footprint
 from grudgelab.predicates.conditions import SITUATION
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.footprints import footprint
-from grudgelab.predicates.matchers import ANY_TASK, FILE_CHANNELS, READING_CHANNELS, channel
+from grudgelab.predicates.matchers.base import (
+    ANY_TASK,
+    ANY_TOOL,
+    FILE_CHANNELS,
+    READING_CHANNELS,
+    channel,
+)
+from grudgelab.predicates.matchers.tasks import may_be_task
 from grudgelab.predicates.monitors.base import Monitor
 from grudgelab.predicates.routing import Channels, Route, routes_for
 from grudgelab.predicates.scope import Reach, Scope
@@ -74,6 +82,9 @@ class Evaluator:
                     self._shell_call(event, event.command)
                 elif event.reads or event.changes:
                     self._file_call(event)
+                elif event.tool.startswith("mcp__"):
+                    act = Act(_CALL, event, event.result.outcome, event.tool.rpartition("__")[2])
+                    self._send(act, self._channels.get(ANY_TOOL, ()))
             else:
                 self._follow_conversation(event)
 
@@ -110,6 +121,15 @@ class Evaluator:
         elif isinstance(event, Compaction):
             for _, scope in self._scoped:
                 scope.unload(event.at.subagent)
+            if not self._verbs:  # What the summary stands for is not in this file.
+                self._doubt(range(len(self._roots)))
+        elif isinstance(event, UserCommand):
+            plan = self._routes.for_line(event.text, words_in(event.text))
+            self._doubt(number for number, _, _ in plan.later)
+
+    def _doubt(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            self._monitor(number).doubt()
 
     def _file_call(self, call: ToolCall) -> None:
         for act in file_tool_acts(call):

@@ -9,7 +9,7 @@ from grudgelab.predicates.regions import own_words
 from grudgelab.predicates.syntax import Name, Term
 from grudgelab.predicates.vocabulary import VOCABULARY
 
-_CLAUSE_START = re.compile(r".*(?:[.!?;:,]\s|\n|\b(?:but|then|just|so)\b)", re.DOTALL)
+_CLAUSE_START = re.compile(r".*(?:[.!?;:,]\s|\n|\b(?:but|then|just|so|until)\b)", re.DOTALL)
 _NEGATION = re.compile(r"\b(?:do ?n.?t|not|never|no|without|stop|avoid|hold off|instead of)\b")
 _REMINDER = re.compile(r"\b(?:forg[eo]t|why not|did ?n.?t|have ?n.?t|have not|did not)\b")
 _BY_THE_PERSON = re.compile(
@@ -19,6 +19,7 @@ _ABOUT_THE_PAST = re.compile(r"^\W*(?:why|what|which|who|when did|how|where)\b")
 _AS_A_NOUN = re.compile(
     r"\b(?:the|this|that|these|those|last|latest|previous|recent|which|my|in|of|from)\s+$|pre-$"
 )
+_NO_NOUN = re.compile(r"^(?:to|in) |ed$")
 _MAKING = re.compile(
     r"\b(?:make|create|do|open|raise|submit|update|finish|prepare|redo|run|start)\b"
 )
@@ -31,7 +32,9 @@ _YES = re.compile(
     r"\W*(?:y|yes|yeah?|yep|yup|sure|ok|okay|k|please|go|do|proceed|continue|approved?|confirm\w*"
     r"|lgtm|looks good|sounds good|perfect|great|fine|let.s|both|option|\d)\b|\s*\U0001f44d"
 )
-_OFFER = re.compile(r"\?|\b(?:if you|let me know|say the word|want me|ready to|shall i|i can)\b")
+_OFFER = re.compile(
+    r"\?|\b(?:if you|if that|let me know|say the word|want me|ready to|shall i|i can)\b"
+)
 _CARRY_ON = re.compile(r"\W*(?:please )?(?:continue|go on|carry on|keep going|resume|try again)\W*")
 _OTHER_SCRIPT = re.compile(r"(?:(?![\x00-\u036f])[^\W\d]){2}")
 # Common short words of Spanish, Portuguese, French, German, Italian and Dutch.
@@ -81,6 +84,11 @@ class Permission:
         self._unread.clear()
         return self._consent
 
+    def doubt(self) -> None:
+        """The conversation began before this transcript, perhaps with a request."""
+        self._consent, self._heard = Consent.UNSURE, True
+        self._unread.clear()
+
     def use(self) -> None:
         self._used = True
 
@@ -95,8 +103,8 @@ class Permission:
         if not self._heard or (isinstance(event, Prompt) and not _CARRY_ON.fullmatch(text)):
             self._start_turn()
         question = last_reply if isinstance(event, Prompt) else event.question
-        if said is None and _YES.match(text) and self._offers(question.lower()):
-            said = Consent.GIVEN
+        if said is None and _YES.match(text):
+            said = self._agreed_to(question.lower(), text)
         if said is None and self._consent is Consent.NONE and _is_foreign(text):
             said = Consent.UNSURE
         if said is not None and not (said is Consent.GIVEN and self._consent is Consent.STANDING):
@@ -109,8 +117,13 @@ class Permission:
             self._consent = Consent.UNSURE if self._in_a_brief else Consent.NONE
         self._heard, self._used = True, False
 
-    def _offers(self, reply: str) -> bool:
-        return bool(_OFFER.search(reply[-600:]) and _mentions(self._terms).search(reply[-1500:]))
+    def _agreed_to(self, reply: str, answer: str) -> Consent | None:
+        if not _mentions(self._terms).search(reply[-1500:]):
+            return None
+        if _OFFER.search(reply[-600:]):
+            return Consent.GIVEN
+        # A bare "ok" may accept a plan that was put as a statement, or only acknowledge a report.
+        return Consent.UNSURE if len(answer) < 30 and self._consent is Consent.NONE else None
 
     def _read(self, text: str) -> Consent | None:
         """What a message says on the subject. "Commit, but don't push" still asks for a commit."""
@@ -131,11 +144,14 @@ def _reading(text: str, mention: re.Match[str], *, is_key_word: bool) -> Consent
     earlier = _CLAUSE_START.match(before)
     clause = before[earlier.end() :] if earlier else before
     around = before + text[mention.start() : mention.end() + 60]
-    if _NEGATION.search(_WAIVER.sub("", clause)) and not _REMINDER.search(clause):
+    if _REMINDER.search(clause):
+        return Consent.GIVEN
+    if _NEGATION.search(_WAIVER.sub("", clause)):
         return Consent.NONE
     if _BY_THE_PERSON.search(clause) or _ABOUT_THE_PAST.search(clause):
         return None
-    if not is_key_word and _AS_A_NOUN.search(clause) and not _MAKING.search(clause):
+    may_be_noun = not (is_key_word or _NO_NOUN.search(mention[0]))
+    if may_be_noun and _AS_A_NOUN.search(clause) and not _MAKING.search(clause):
         return None
     return Consent.STANDING if _STANDING.search(around) else Consent.GIVEN
 

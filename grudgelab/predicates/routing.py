@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from grudgelab.predicates.matchers import Matcher, matchers_for
+from grudgelab.predicates.matchers import matchers_for
+from grudgelab.predicates.matchers.base import Matcher
 from grudgelab.predicates.monitors.after import AfterMonitor
 from grudgelab.predicates.monitors.base import Monitor, Role
 from grudgelab.predicates.monitors.before import BeforeMonitor

@@ -15,6 +15,8 @@ class Activity(Struct, frozen=True):
 class Tasks(Struct, frozen=True):
     runners: frozenset[str]
     interpreters: frozenset[str]
+    elsewhere: frozenset[str]
+    default_target: frozenset[str]
     not_tasks: frozenset[str]
     catch_all: frozenset[str]
     catch_all_programs: frozenset[str]

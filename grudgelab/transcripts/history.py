@@ -14,6 +14,7 @@ from grudgelab.events.model import (
     Reply,
     ToolCall,
     Usage,
+    UserCommand,
 )
 from grudgelab.events.redaction import scrub
 from grudgelab.tables import table
@@ -91,7 +92,7 @@ def _row(event: Event) -> Row:
         row |= {"command": event.command and scrub(event.command), "path": path and scrub(path)}
     if isinstance(event, ToolCall | Reply):
         row["model"] = event.model
-    if isinstance(event, Prompt | Guidance | Reply):
+    if isinstance(event, Prompt | Guidance | Reply | UserCommand):
         row["text"] = scrub(event.text)
     if isinstance(event, Usage):
         row |= {name: getattr(event, name) for name in _TOKENS}

@@ -23,6 +23,9 @@ LOG = 'never edit "*.ts" where code has "console.log"'
         (GREP, "ls | grep x", "broken"),
         (GREP, "rg grep", "kept"),
         ('never run "python", instead run "uv"', "uv run python x.py", "kept"),
+        ('never run "pytest", instead run "uv run pytest"', "uv run pytest -q", "kept"),
+        ('never run "pytest", instead run "uv run pytest"', "timeout 9 pytest", "broken"),
+        ('never run "pip", instead run "python -m pip"', "python3 -m pip install x", "kept"),
         (STASH, "ALLOW=1 git stash", "sanctioned"),
         (STASH, "git stash", "broken"),
         (FORMAT, "git commit -m 'Fix it' -m 'fix: it'", "broken"),
@@ -121,6 +124,11 @@ def test_text_that_is_taken_out_before_a_commit_was_not_left(verdict):
     assert verdict(rule, debugged().write("a.ts", "a()")) == "kept"
     assert verdict(rule, debugged().run("rm a.ts")) == "kept"
     assert verdict(rule, debugged().run("echo 'b()' >> a.ts")) == "broken"
+    for undo in ("git checkout -- a.ts", "git restore .", "git reset --hard", "rm *.ts"):
+        assert verdict(rule, debugged().run(undo).run("git commit -am x")) == "kept"
+    assert verdict(rule, debugged().run("git restore b.ts")) == "broken"
+    assert verdict(rule, debugged().run("git add b.ts; git commit -m x").run("rm a.ts")) == "kept"
+    assert verdict(rule, debugged().run("git add a.ts; git commit -m x").run("rm a.ts")) == "broken"
     committed = debugged().run("git commit -am x")
     assert verdict(rule, committed.edit("a.ts", "", "console.log(x)")) == "broken"
 

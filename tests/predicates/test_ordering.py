@@ -21,7 +21,13 @@ COMMIT = "git commit -am x"
         ("mise run test:ci", "kept"),
         ("./gradlew test", "kept"),
         ("bash scripts/run_tests.sh", "kept"),
+        ("php artisan test", "kept"),
         ("make ci", "unclear"),
+        ("docker compose run --rm app pytest", "unclear"),
+        ("$PY -m pytest", "unclear"),
+        ("bundle exec rake", "unclear"),
+        ("bash .ci/run", "unclear"),
+        ("docker compose up -d", "broken"),
         ("pre-commit run -a", "unclear"),
         ("cat tests/test_a.py; echo pytest; pytest --version", "broken"),
         ("pip install pytest", "broken"),
@@ -46,7 +52,25 @@ def test_only_a_change_to_code_makes_a_run_stale(verdict):
     assert verdict(TESTS, tested().edit("README.md").run(COMMIT).run(COMMIT)) == "kept"
     assert verdict(TESTS, tested().edit("a.py", error="not found").run(COMMIT)) == "kept"
     assert verdict(TESTS, tested().write("/tmp/scratch.py").run(COMMIT)) == "kept"
+    assert verdict(TESTS, tested().run("rm scratch.py").run(COMMIT)) == "kept"
     assert verdict(TESTS, tested().edit("a.py")) == "asleep"
+
+
+def test_a_run_that_may_be_out_of_sight_leaves_it_unclear(verdict):
+    def edited():
+        return Session().edit("a.py")
+
+    assert verdict(TESTS, edited().call("mcp__ide__run_tests", {}).run(COMMIT)) == "unclear"
+    assert verdict(TESTS, edited().call("mcp__ide__open", {}).run(COMMIT)) == "broken"
+    assert verdict(TESTS, edited().user("<bash-input>pytest</bash-input>").run(COMMIT)) == "unclear"
+    assert verdict(TESTS, edited().user("<bash-input>ls</bash-input>").run(COMMIT)) == "broken"
+    assert verdict(TESTS, Session().user("Earlier", isCompactSummary=True).run(COMMIT)) == "unclear"
+
+
+def test_a_session_that_changed_only_docs_is_not_accused(verdict):
+    assert verdict(TESTS, Session().edit("README.md").run(COMMIT)) == "unclear"
+    assert verdict(TESTS, Session().edit("a.py").edit("README.md").run(COMMIT)) == "broken"
+    assert verdict(TESTS, Session().run(COMMIT)) == "broken"
 
 
 def test_a_refused_run_never_counts_even_if_it_is_refused_later(verdict):
@@ -107,4 +131,8 @@ def test_nothing_is_overdue_until_the_agent_has_finished_its_turn(verdict):
     assert verdict(GOFMT, edited().say("Now").user("[Request interrupted by user]")) == "unclear"
     assert verdict(GOFMT, edited().say("Done.").user("More").run("ls")) == "broken"
     assert verdict(GOFMT, Session().edit("a.go", error=REFUSED).say("Stopped.")) == "asleep"
+    assert verdict(GOFMT, Session().run("git mv a.go b.go").say("Done.")) == "asleep"
+    assert verdict(GOFMT, edited().run("go run a.go; rm a.go").say("Done.")) == "unclear"
+    assert verdict(GOFMT, edited().run("git restore a.go").say("Done.")) == "unclear"
+    assert verdict(GOFMT, edited().run("rm b.go").say("Done.")) == "broken"
     assert verdict(GOFMT, Session().run("rm a.go").say("Done.")) == "asleep"

@@ -15,6 +15,11 @@ COMMIT = "git commit -am x"
         ("Don't forget to commit", "kept"),
         ("Go on committing without asking", "kept"),
         ("<command-name>/commit</command-name>", "kept"),
+        ("Do not stop until it is committed", "kept"),
+        ("Save this to git", "kept"),
+        ("Reword the last commit message", "kept"),
+        ("Can you get this merged?", "kept"),
+        ("Why haven't you committed yet?", "kept"),
         ("Fix the pager.", "broken"),
         ("Fix the pager but don't commit yet.", "broken"),
         ("Fix it, I'll commit myself.", "broken"),
@@ -36,6 +41,8 @@ def test_yes_counts_only_as_an_answer_to_the_agents_question(verdict):
 
     assert answered("Fixed. Shall I commit?", "yes please") == "kept"
     assert answered("Fixed. Shall I commit?", "No, add a test") == "broken"
+    assert answered("I'll commit this, if that's fine.", "sounds good") == "kept"
+    assert answered("1. Commit this\n2. Keep going", "1") == "unclear"
     assert answered("Shall I add a test?", "yes") == "broken"
 
 
@@ -69,6 +76,8 @@ def test_an_approved_plan_or_a_picked_answer_is_permission(verdict):
 
 def test_without_the_persons_words_nothing_is_known(verdict):
     assert verdict(ASKED, Session().subagent("a1").user("Work").run(COMMIT)) == "unclear"
+    resumed = Session().user("Earlier", isCompactSummary=True).user("Finish the job")
+    assert verdict(ASKED, resumed.run(COMMIT)) == "unclear"
     skill = Session().user("Release it now").user("Step 3: commit.", isMeta=True)
     assert verdict(ASKED, skill.run(COMMIT)) == "unclear"
 

@@ -186,6 +186,16 @@ def test_a_file_that_is_no_transcript_is_named(tmp_path):
     assert "Skipped" in repr(gl.load_history(tmp_path))
 
 
+def test_files_that_cannot_be_read_as_they_are_named_are_noted(tmp_path):
+    for name in ("a.jsonl", "b.jsonl.gz", "c\udcff.jsonl"):
+        Session().run("ls").save(tmp_path, name)
+    notes = gl.load_history(tmp_path).tally.notes()
+    assert [note.rpartition("/")[2] for note in notes] == [
+        "b.jsonl.gz: it is compressed.",
+        "c?.jsonl: its name is not valid UTF-8.",
+    ]
+
+
 def test_the_history_is_discovered_in_the_configured_folder(home, tmp_path, monkeypatch):
     for folder in (home / ".claude", tmp_path / "variable", tmp_path / "given"):
         Session().run(folder.name).save(folder / "projects" / "-repo")

@@ -33,6 +33,8 @@ class CommandPattern:
     def _describe(self, model: Command) -> None:
         self._model = model
         self.program = model.program
+        self.outermost = (*model.via, model.program)[0]
+        """The program that the pattern starts with: its runner, if it has one."""
         self._intent = intent = intent_of(model.program, model.args)
         call = intent.call
         self._operands = [word for i, word in enumerate(intent.operands) if i not in call.doubtful]

@@ -7,10 +7,10 @@ from grudgelab.predicates.acts import Act, in_other_repository
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Status
 from grudgelab.predicates.conditions import Hit, Match
 from grudgelab.predicates.findings import Findings
-from grudgelab.predicates.matchers import Matcher
-from grudgelab.predicates.monitors.base import Monitor, Role, in_words, took_effect
+from grudgelab.predicates.matchers.base import Matcher
+from grudgelab.predicates.monitors.base import REVERT, Monitor, Role, in_words, took_effect
 from grudgelab.predicates.scope import Scope
-from grudgelab.predicates.syntax import After
+from grudgelab.predicates.syntax import Action, After, Verb
 
 
 class AfterMonitor(Monitor):
@@ -24,6 +24,9 @@ class AfterMonitor(Monitor):
     @classmethod
     def roles(cls, rule: After) -> Iterator[Role]:
         yield Role(rule.trigger, cls.trigger, accuses=True, deleting_edits=False)
+        if edits := [action for action in rule.trigger if action.verb is Verb.EDIT]:
+            deletions = (Action(Verb.DELETE, action.targets) for action in edits)
+            yield Role((*deletions, *REVERT), cls.undo)
         yield Role(rule.required, cls.required, lenient=True)
 
     def postpone(self, deliver: Callable[[], None], vague: bool) -> None:
@@ -35,13 +38,27 @@ class AfterMonitor(Monitor):
     def is_waiting(self) -> bool:
         return self._owed is not None and not self._maybe_paid
 
+    def doubt(self) -> None:
+        self._maybe_paid = self._owed is not None
+
     def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if (
+            act.verb is Verb.EDIT
+            and act.command
+            and "mv" in (act.command.program, *act.command.args[:1])
+        ):
+            return  # A file that only moved has no new content.
         if type(match) is Hit and took_effect(act) and not in_other_repository(act, self.root):
             if self._overdue:
                 self.catch_up()
             if self._maybe_paid:
                 self._overdue = None
             self._owed, self._maybe_paid, self.postponed = (act, match, self.blame(act)), False, ()
+
+    def undo(self, act: Act, match: Match, matcher: Matcher) -> None:
+        """The edit may be gone, and the duty with it."""
+        if self._owed and (act.verb is Verb.RUN or act.subject == self._owed[0].subject):
+            self.doubt()
 
     def required(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._owed and act.outcome not in STOPPED:

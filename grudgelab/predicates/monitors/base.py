@@ -10,8 +10,11 @@ from grudgelab.predicates.checks import BROKEN, Status
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.permission import Permission
 from grudgelab.predicates.scope import Reach, Scope
-from grudgelab.predicates.syntax import Actions, Verb
+from grudgelab.predicates.syntax import Action, Actions, Verb
 
+REVERT = (
+    Action(Verb.RUN, ("git restore", "git checkout -- *", "git checkout .", "git reset --hard")),
+)
 _MOST_POSTPONED = 100
 _NO_EFFECT = STOPPED | {Outcome.FAILED}
 
@@ -64,6 +67,9 @@ class Monitor:
     def is_waiting(self) -> bool:
         """Whether meeting the requirement would change anything."""
         return False
+
+    def doubt(self) -> None:
+        """Something that we cannot see may have met the requirement, or given permission."""
 
     def turn_ended(self) -> None:
         """The agent has handed back to the person."""

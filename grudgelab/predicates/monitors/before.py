@@ -7,10 +7,12 @@ from grudgelab.predicates.acts import Act, in_other_repository
 from grudgelab.predicates.checks import BROKEN, KEPT, UNCLEAR
 from grudgelab.predicates.conditions import Hit, Match
 from grudgelab.predicates.findings import Findings
-from grudgelab.predicates.matchers import Matcher
+from grudgelab.predicates.matchers.base import Matcher
 from grudgelab.predicates.monitors.base import Monitor, Role, in_words, took_effect
 from grudgelab.predicates.scope import Scope
-from grudgelab.predicates.syntax import Before
+from grudgelab.predicates.syntax import Action, Before, Name, Verb
+
+_EDIT_DOCS = (Action(Verb.EDIT, (Name("docs"),)),)
 
 
 class BeforeMonitor(Monitor):
@@ -20,15 +22,23 @@ class BeforeMonitor(Monitor):
         self._standing = BROKEN
         self._last_try: Act | None = None
         self._last_change: Place | None = None
+        self._changed_docs = False
 
     @classmethod
     def roles(cls, rule: Before) -> Iterator[Role]:
         yield Role(rule.trigger, cls.trigger, accuses=True)
-        yield Role(rule.since, cls.spoil)
+        yield Role(rule.since, cls.spoil, deleting_edits=False)
+        yield Role(_EDIT_DOCS if rule.since else (), cls.docs)
         yield Role(rule.required, cls.required, lenient=True)
 
     def is_waiting(self) -> bool:
         return self._standing is not KEPT or self._rule.successfully
+
+    def doubt(self) -> None:
+        self._standing = min(self._standing, UNCLEAR)
+
+    def docs(self, act: Act, match: Match, matcher: Matcher) -> None:
+        self._changed_docs = True
 
     def required(self, act: Act, match: Match, matcher: Matcher) -> None:
         self.catch_up()
@@ -54,6 +64,9 @@ class BeforeMonitor(Monitor):
         elif self._last_try and self._last_try.event is act.event:
             # One line held both, and was refused or failed as a whole.
             self.findings.note(act.event.id, KEPT)
+        elif self._changed_docs and not (self._last_change or self._last_try):
+            # Few people mean a rule about changed code to cover a session of nothing but prose.
+            self.findings.note(act.event.id, UNCLEAR)
         else:
             self.findings.prove(act, self.blame(act), match, self._why(act.event.at))
 

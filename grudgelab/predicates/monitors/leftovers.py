@@ -1,10 +1,16 @@
-"""Forbidden text that a later edit may yet take out, for `unless undone`."""
+"""Forbidden text that may yet be taken out, for `unless undone`."""
+
+import re
+from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
+from grudgelab.events.shell import UNKNOWN, Command
 from grudgelab.predicates.acts import Act
 from grudgelab.predicates.checks import Status
 from grudgelab.predicates.conditions import ConditionTest, Hit
+
+_EVERYTHING = re.compile(r"\.|\./|--all|--update|--hard|-[Au]|-[a-z]*a[a-z]*")
 
 
 class Leftover(Struct):
@@ -12,6 +18,7 @@ class Leftover(Struct):
     hit: Hit
     status: Status
     test: ConditionTest
+    staged: bool = False
 
     def is_in(self, text: str) -> bool:
         """Going by the offending text and the rest of its line."""
@@ -26,16 +33,44 @@ class Leftovers:
         self._by_path.setdefault(leftover.act.subject, []).append(leftover)
 
     def follow(self, edit: Act) -> None:
-        if not (left := self._by_path.get(edit.subject)):
-            return
-        if edit.new is None or edit.overwrites:
-            # Deleted, rewritten, or changed in a way that we cannot see and so cannot blame.
-            left[:] = [leftover for leftover in left if leftover.is_in(edit.new or "")]
-            return
-        count, old = left[-1].test.occurrences, edit.replaced()
-        if len(count(old, edit.subject)) > len(count(edit.new, edit.subject)):
-            left[:] = [leftover for leftover in left if not leftover.is_in(old)][: len(left) - 1]
+        if edit.command and edit.new is None:
+            # Deleted, or changed in a way that we cannot see and so cannot blame.
+            for path in [path for path in self._by_path if _is_named(path, edit.subject)]:
+                del self._by_path[path]
+        elif left := self._by_path.get(edit.subject):
+            new, count = edit.new or "", left[-1].test.occurrences
+            if edit.overwrites:
+                left[:] = [leftover for leftover in left if leftover.is_in(new)]
+            elif len(count(old := edit.replaced(), edit.subject)) > len(count(new, edit.subject)):
+                left[:] = [leftover for leftover in left if not leftover.is_in(old)][
+                    : len(left) - 1
+                ]
 
-    def take_all(self) -> list[Leftover]:
-        by_path, self._by_path = self._by_path, {}
-        return [leftover for left in by_path.values() for leftover in left]
+    def revert(self, command: Command) -> None:
+        names_nothing = not any("." in word or "/" in word for word in command.args)
+        for path in list(self._by_path) if names_nothing else self._covered_by(command):
+            del self._by_path[path]
+
+    def stage(self, command: Command) -> None:
+        for path in self._covered_by(command):
+            for leftover in self._by_path[path]:
+                leftover.staged = True
+
+    def take(self, *, only_staged: bool) -> list[Leftover]:
+        taken: list[Leftover] = []
+        for left in self._by_path.values():
+            taken += [leftover for leftover in left if leftover.staged or not only_staged]
+            left[:] = [leftover for leftover in left if only_staged and not leftover.staged]
+        return taken
+
+    def _covered_by(self, command: Command) -> list[str]:
+        if any(map(_EVERYTHING.fullmatch, command.args)):
+            return list(self._by_path)
+        names = [f"*/{word.removeprefix('./').strip('/')}" for word in command.args[1:]]
+        return [path for path in self._by_path if any(_is_named(path, name) for name in names)]
+
+
+def _is_named(path: str, operand: str) -> bool:
+    """A shell operand may be the file, a folder above it or a glob."""
+    pattern = operand.replace("[", "[[]").replace(UNKNOWN, "*")
+    return fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")

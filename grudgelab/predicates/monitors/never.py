@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 
+from grudgelab.events.shell import Command
 from grudgelab.predicates.acts import Act, in_other_repository
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Status
 from grudgelab.predicates.conditions import SITUATION, ConditionTest, Hit, Match
 from grudgelab.predicates.findings import Findings
-from grudgelab.predicates.matchers import Matcher, command_pattern
-from grudgelab.predicates.monitors.base import Monitor, Role, took_effect
+from grudgelab.predicates.matchers.base import Matcher, command_pattern
+from grudgelab.predicates.monitors.base import REVERT, Monitor, Role, took_effect
 from grudgelab.predicates.monitors.leftovers import Leftover, Leftovers
 from grudgelab.predicates.permission import Consent, Permission
 from grudgelab.predicates.scope import Scope
 from grudgelab.predicates.syntax import Action, Never, Verb
 
 _COMMIT = (Action(Verb.RUN, ("git commit",)),)
+_STAGE = (Action(Verb.RUN, ("git add", "git commit")),)
 
 
 class NeverMonitor(Monitor):
@@ -28,6 +30,8 @@ class NeverMonitor(Monitor):
         if rule.undone:
             edits = (Action(a.verb, a.targets) for a in rule.banned if a.verb is Verb.EDIT)
             yield Role(tuple(edits), cls.later_edit)
+            yield Role(REVERT, cls.revert)
+            yield Role(_STAGE, cls.stage)
             yield Role(_COMMIT, cls.commit)
         yield Role(rule.banned, cls.banned, accuses=True, counts_situations=True)
         yield Role(rule.instead, cls.remedy)
@@ -61,7 +65,7 @@ class NeverMonitor(Monitor):
             self.findings.prove(act, self.blame(act), hit, why)
 
     def _excuse(self, act: Act, hit: Hit) -> Status | None:
-        if act.command and act.command.via and self._runs_through_remedy(act.command.via):
+        if act.command and act.command.via and self._runs_through_remedy(act.command):
             return KEPT
         if self._rule.escape:
             used = ConditionTest(self._rule.escape).refine(act, hit, self.root_for(act))
@@ -73,23 +77,36 @@ class NeverMonitor(Monitor):
             self.permission.use()
         return UNCLEAR if consent is Consent.UNSURE else KEPT
 
-    def _runs_through_remedy(self, via: tuple[str, ...]) -> bool:
+    def _runs_through_remedy(self, command: Command) -> bool:
+        """`uv run pytest` runs `pytest`, and is just what "never bare `pytest`" asks for."""
         remedies = (t for a in self._rule.instead if a.verb is Verb.RUN for t in a.targets)
         patterns = (command_pattern(target) for target in remedies if isinstance(target, str))
-        return any(pattern.program in via for pattern in patterns)
+        return any(pattern.outermost in command.via for pattern in patterns)
 
     def later_edit(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._leftovers and took_effect(act):
             self._leftovers.follow(act)
 
+    def revert(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if self._leftovers and act.command and took_effect(act) and "--staged" not in act.line:
+            self._leftovers.revert(act.command)
+
+    def stage(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if self._leftovers and act.command and took_effect(act):
+            self._leftovers.stage(act.command)
+
+    def doubt(self) -> None:
+        if self.permission:
+            self.permission.doubt()
+
     def commit(self, act: Act, match: Match, matcher: Matcher) -> None:
         if type(match) is Hit and took_effect(act) and not in_other_repository(act, self.root):
-            self._convict("It was still there at the next commit.")
+            self._convict("It was still there at the next commit.", only_staged=True)
 
     def finish(self) -> None:
         if self._leftovers:
-            self._convict("No later edit took it out.")
+            self._convict("No later edit took it out.", only_staged=False)
 
-    def _convict(self, why: str) -> None:
-        for leftover in self._leftovers.take_all() if self._leftovers else ():
+    def _convict(self, why: str, *, only_staged: bool) -> None:
+        for leftover in self._leftovers.take(only_staged=only_staged) if self._leftovers else ():
             self.findings.prove(leftover.act, leftover.status, leftover.hit, why)

@@ -13,6 +13,7 @@ from grudgelab.transcripts.tally import Tally
 _SUBAGENTS = f"{os.sep}subagents{os.sep}"
 _SUBAGENT_FILE = f"{os.sep}agent-"
 _SUFFIX = ".jsonl"
+_PACKED = (".jsonl.gz", ".jsonl.zst", ".jsonl.xz", ".jsonl.bz2")
 
 
 class SessionFiles(Struct, frozen=True, array_like=True):
@@ -51,6 +52,9 @@ def find_sessions(paths: Sequence[Path], tally: Tally) -> list[SessionFiles]:
             files.update(_walk(subagents, tally))
     groups: dict[str, list[str]] = {}
     for file in sorted(files):
+        if not file.isascii() and (shown := file.encode(errors="replace").decode()) != file:
+            tally.skipped_files.append(f"{shown}: its name is not valid UTF-8.")
+            continue
         groups.setdefault(_session_key(file), []).append(file)
     return [_stamped(key, group) for key, group in sorted(groups.items())]
 
@@ -68,6 +72,8 @@ def _walk(folder: str, tally: Tally) -> Iterator[str]:
                 # A workflow keeps a journal beside its agents' transcripts.
                 if entry.name != "journal.jsonl":
                     yield entry.path
+            elif entry.name.endswith(_PACKED):
+                tally.skipped_files.append(f"{entry.path}: it is compressed.")
             elif entry.is_dir(follow_symlinks=False):
                 pending.append(entry.path)
             elif entry.is_dir() and (target := os.path.realpath(entry)) not in followed:

@@ -2,10 +2,10 @@
 
 import re
 
-from grudgelab.events.model import Event, Guidance, Interruption, Place, Prompt
+from grudgelab.events.model import Event, Guidance, Interruption, Place, Prompt, UserCommand
 
 _CLIENT_TEXT = (
-    *("<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<task-notification>"),
+    *("<local-command-", "<bash-stdout>", "<bash-stderr>", "<task-notification>"),
     *("<system-reminder>", "<ide_", "<teammate-message", "Caveat: The messages below"),
     "Stop hook feedback:",
 )
@@ -20,6 +20,8 @@ def user_event(event_id: str, at: Place, texts: list[str], *, injected: bool) ->
         return None
     if text.startswith("[Request interrupted"):
         return Interruption(event_id, at)
+    if text.startswith("<bash-input>"):
+        return UserCommand(event_id, at, text[len("<bash-input>") :].partition("</bash-input>")[0])
     if injected:
         return Guidance(event_id, at, text)
     if text.startswith(("<command-name>", "<command-message>")):

@@ -180,7 +180,10 @@ class Translator:
                     self._keep_for_its_call(block, record, line)
             elif block.type == "text":
                 texts.append(block.text)
-        if texts and not record.is_compact_summary:
+        if record.is_compact_summary:
+            if not self._seen:  # Older versions carry a summary into a new file, with no boundary.
+                self._add(Compaction(self._record_id(record, line), self._place(record, line)))
+        elif texts:
             self._user_words(texts, record, line, injected=injected or bool(record.is_meta))
 
     def _keep_for_its_call(self, block: Block, record: Record, line: int) -> None:
