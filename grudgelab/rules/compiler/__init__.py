@@ -3,9 +3,9 @@
 blocks      markdown as headings, bullets, rows and fences
 tokens      words and code spans, tagged from the lexicon in data/*.toml
 idioms      turns of phrase, put plainly
-clauses     mood, body and linked parts; `context` and `sentences` fill in what is left unsaid
+clauses     mood, body and linked parts; `context`, `sentences` and `antecedents` fill the gaps
 deeds       verb, objects and places, with every word accounted for
-meaning     one clause as checks, through `bans`, `choices`, `duties` and `formats`
+meaning     one clause as checks, through `bans`, `choices`, `habits`, `duties` and `formats`
 reading     a block's checks together, with their remedies and exceptions
 passages    which stretch of a block is one rule
 document    the rules of a whole file

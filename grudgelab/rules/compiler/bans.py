@@ -5,7 +5,7 @@ from itertools import pairwise
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Never, Verb
-from grudgelab.rules.compiler import commands, content
+from grudgelab.rules.compiler import code, commands, content
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaningful
 from grudgelab.rules.compiler.deeds import Deed, Thing, read_deeds, unread
@@ -17,10 +17,10 @@ from grudgelab.rules.compiler.exceptions import (
     unless_flagged,
     with_escape,
 )
-from grudgelab.rules.compiler.files import file_actions
-from grudgelab.rules.compiler.jobs import tool_first, uses_for
-from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import FILE_VERBS, sort_of
+from grudgelab.rules.compiler.files import file_actions, folder_first
+from grudgelab.rules.compiler.jobs import as_purpose, tool_first, uses_for
+from grudgelab.rules.compiler.knowledge import constructs, tools
+from grudgelab.rules.compiler.literals import FILE_VERBS, SPEECH_VERBS, sort_of
 from grudgelab.rules.compiler.merging import merge
 from grudgelab.rules.compiler.tokens import Tokens, code_span
 from grudgelab.rules.compiler.topics import Topic
@@ -39,18 +39,18 @@ _VERBS = {
     "path": FILE_VERBS,
     "code": (None, "use", "write", "leave", "stage"),
     "module": (None, "use", "import", "write"),
-    "text": (None, "use", "write", "say", "greet", "leave"),
+    "text": (None, "use", "write", *SPEECH_VERBS, "leave"),
     "tool": (None, "use", "run"),
 }
 """The verbs that mean doing each sort of thing. "Never remove `x`" is no ban on using it."""
 
 
 def ban_checks(clause: Clause, topic: Topic) -> list[Check]:
+    clause = structs.replace(clause, links=tuple(map(_job_as_place, clause.links)))
     places = [token for link in clause.linked("place") for token in link.tokens]
+    body = folder_first(tool_first(clause.body))
     is_list = any(token["join"] == "comma" for token in clause.body)
-    deeds = read_deeds(
-        [*tool_first(clause.body), *places], spare=("or", "comma", "and") if is_list else ("or",)
-    )
+    deeds = read_deeds([*body, *places], spare=("or", "comma", "and") if is_list else ("or",))
     _refuse_partial(clause)
     if clause.subject:
         deeds = _with_subject(deeds, clause.subject)
@@ -62,9 +62,15 @@ def ban_checks(clause: Clause, topic: Topic) -> list[Check]:
     return checks
 
 
+def _job_as_place(link: Link) -> Link:
+    names_act = any(token["act"] for token in link.tokens)
+    purpose = as_purpose(link.tokens) if link.kind == "if" and not names_act else ()
+    return Link("place", purpose) if purpose else link
+
+
 def _with_subject(deeds: list[Deed], subject: Tokens) -> list[Deed]:
     """ "Commit messages must not contain X" bans X in commit messages. Others are not us."""
-    if not all(token["channel"] for token in meaningful(subject)):
+    if not all(token.roles.keys() & {"channel", "files", "part"} for token in meaningful(subject)):
         raise UnclearError("says what something other than the agent does")
     places = [Thing(token, preposition="in") for token in meaningful(subject)]
     return [structs.replace(deed, places=[*deed.places, *places]) for deed in deeds]
@@ -96,10 +102,11 @@ def _check(sort: str, banned: Actions, undone: bool, direct: bool) -> Check:
 def _for_purposes(thing: Thing, deed: Deed) -> list[Thing]:
     """ "Never use `sed` to edit files" is about `sed -i`. An unknown purpose limits the ban."""
     purposes = [place.token for place in deed.places if place.noun == "purpose"]
-    uses = [use for purpose in purposes for use in uses_for(thing.token.text, purpose)]
+    name = thing.token["construct"] or constructs().get(thing.token.text) or thing.token.text
+    uses = [use for purpose in purposes for use in uses_for(name, purpose)]
     if purposes and not uses:
         raise unread(purposes)
-    if not uses or thing.token.text in uses:
+    if not uses or name in uses:
         return [thing]
     return [Thing(code_span(use)) for use in uses]
 
@@ -137,9 +144,9 @@ def _actions(sort: str, thing: Thing, deed: Deed, topic: Topic) -> Actions:
         case "path":
             return file_actions(thing, deed)
         case "code":
-            return content.code_actions(thing, deed, topic)
+            return code.code_actions(thing, deed, topic)
         case "module":
-            return content.module_actions(thing, deed, topic)
+            return code.module_actions(thing, deed, topic)
         case "text":
             return content.text_actions(thing, deed, topic)
     raise unread([thing.token])
@@ -160,11 +167,11 @@ def needing_permission(check: Check) -> Check:
 def _apply(link: Link, check: Check) -> Check:
     ban = check.predicate
     assert isinstance(ban, Never)
-    if link.kind in ("place", "rather"):
+    if link.kind == "place" or (link.kind == "rather" and _names_alternative(link.tokens)):
         return check
     if link.kind == "if" and (banned := _during(link.tokens, ban)):
         return Check(check.kind, structs.replace(ban, banned=banned))
-    if link.kind in ("unless", "until", "without", "before") and is_consent(link.tokens):
+    if link.kind in ("unless", "until", "without", "before", "rather") and is_consent(link.tokens):
         return needing_permission(check)
     if link.kind in ("unless", "without", "except") and (hatch := escape_hatch(link.tokens)):
         return Check(check.kind, with_escape(ban, hatch))
@@ -175,6 +182,11 @@ def _apply(link: Link, check: Check) -> Check:
     if link.kind == "before" and link.fronted and check.kind is Kind.FORBIDDEN_CONTENT:
         return Check(check.kind, structs.replace(ban, undone=True))
     raise unread_link(link)
+
+
+def _names_alternative(tokens: Tokens) -> bool:
+    """ "Instead of `rg`" changes no ban, but "not in `src/`" and "not asked for" do."""
+    return all(first["literal"] or first["verb"] == "use" for first in meaningful(tokens)[:1])
 
 
 def unread_link(link: Link) -> UnclearError:

@@ -9,3 +9,10 @@ from grudgelab.rules.model import Kind
 class Check(Struct, frozen=True):
     kind: Kind
     predicate: Never | Before | After
+    presumed: bool = False
+    """It bans the rivals of a tool only because the rule names none of them."""
+
+
+def banned_targets(checks: list[Check]) -> list[str]:
+    bans = [check.predicate for check in checks if isinstance(check.predicate, Never)]
+    return [str(target) for ban in bans for action in ban.banned for target in action.targets]

@@ -1,12 +1,14 @@
-"""Stage 5, for "use X, not Y", "only use X" and "always pass `--flag`"."""
+"""Stage 5, for "use X, not Y" and "only use X"."""
+
+import re
 
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Never, Verb
 from grudgelab.rules.compiler.bans import ban_checks
-from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaningful
-from grudgelab.rules.compiler.commands import commands_of, run
+from grudgelab.rules.compiler.checks import Check, banned_targets
+from grudgelab.rules.compiler.clauses import Clause, Link, meaningful
+from grudgelab.rules.compiler.commands import run
 from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread
 from grudgelab.rules.compiler.jobs import tool_first
 from grudgelab.rules.compiler.knowledge import tools
@@ -16,7 +18,7 @@ from grudgelab.rules.compiler.literals import (
     unversioned,
 )
 from grudgelab.rules.compiler.merging import merge
-from grudgelab.rules.compiler.tokens import Token, Tokens, starts_with, tokenise, word
+from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, starts_with, tokenise, word
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
@@ -25,11 +27,11 @@ _TELLING_VERBS = ("run", "import", "edit", "say", "stage")
 
 def choice_checks(clause: Clause, topic: Topic) -> list[Check]:
     """The rejected side of a choice is a ban, under the verb and the limits of the chosen side."""
-    body = tool_first(clause.body)
+    body = tool_first(clause.body, chosen=True)
     if clause.subject or not _is_choice(clause, meaningful(body)):
         raise unread(clause.tokens)
     verb = [each for each in meaningful(body)[:1] if each["verb"] in _TELLING_VERBS]
-    start = next((i for i, token in enumerate(body) if _limits(token)), len(body))
+    start = next((i for i in range(len(body)) if _limits(body[i : i + 2])), len(body))
     chosen, limits = body[:start], body[start:]
     if verb and verb[0]["verb"] == "edit":
         limits = []
@@ -50,21 +52,23 @@ def _repeats_with(tokens: Tokens) -> bool:
 
 def _job_of(chosen: Tokens) -> list[Token]:
     """ "The Read tool instead of `cat`" rejects `cat` only for reading files."""
-    names = {token.text for token in chosen}
+    names = {token.text for token in chosen if token["literal"]}
     jobs = [name for name, job in tools().job.items() if job.tool in names]
     return tokenise(f"to {jobs[0]} files") if jobs else []
 
 
-def _limits(token: Token) -> bool:
-    return bool(token["preposition"]) or token["manner"] == "exclusive"
+def _limits(pair: Tokens) -> bool:
+    first, following = pair[0], pair[-1]
+    is_origin = first.text == "from" and following["literal"]  # "`log` from `lib/log`"
+    return (bool(first["preposition"]) and not is_origin) or first["manner"] == "exclusive"
 
 
 def _is_choice(clause: Clause, words: Tokens) -> bool:
     if not words:
         return False
-    if clause.mood == "prefer" or words[0]["verb"]:
+    if clause.mood in ("prefer", "only") or words[0]["verb"]:
         return True
-    return all(token["literal"] or token["manner"] for token in words)
+    return all(token["literal"] or token["manner"] or token["option"] for token in words)
 
 
 def with_remedy(check: Check, chosen: Tokens) -> Check:
@@ -89,6 +93,7 @@ def _sparing(action: Action, offered: Tokens) -> Action:
     if action.verb is Verb.EDIT and action.conditions:
         # "Use `config.ts`, not `process.env`": that one file has to use it.
         homes = [token.text for token in offered if sort_of(Thing(token), None) == "path"]
+        homes += [f"**/{text[2:]}*" for text in texts if re.fullmatch(r"@/[\w/-]+", text)]
         return structs.replace(action, exceptions=(*action.exceptions, *homes))
     if action.verb is not Verb.RUN:
         return action
@@ -116,61 +121,68 @@ def _remedy(token: Token) -> Actions:
     return (Action(Verb.CALL, (token.text,)),) if sort == "tool" else ()
 
 
-def habit_checks(clause: Clause) -> list[Check]:
-    """ "Open pull requests as drafts", "always use `git commit -s`"."""
-    words = meaningful(clause.body)
-    if not words or clause.subject or clause.links or clause.mood not in (None, "must"):
-        return []
-    if len(words) == 1 and (name := words[0]["habit"]):
-        return [_requiring(tools().habit[name].flag, [tools().habit[name].command])]
-    if len(words) != 2 or clause.mood != "must" or words[0]["verb"] != "use":
-        return []
-    command, _, flag = words[1].text.rpartition(" ")
-    is_subcommand = command.partition(" ")[2] in tools().subcommands and is_plain_command(
-        words[1].text
-    )
-    return [_requiring(flag, [command])] if is_subcommand and flag.startswith("-") else []
-
-
-def _requiring(flag: str, commands: list[str]) -> Check:
-    action = Action(Verb.RUN, tuple(commands), tuple(f"{command} {flag}" for command in commands))
-    return Check(Kind.FORBIDDEN_FLAG, Never((action,)))
-
-
 def exclusive_checks(clause: Clause, topic: Topic) -> list[Check]:
     """ "Use `pnpm` for everything" bans the other package managers."""
+    if not any(token.text in group for token in clause.body for group in tools().rivals):
+        return []
     deeds = read_deeds(clause.body)
     if clause.subject or len(deeds) != 1 or len(deeds[0].objects) != 1:
         return []
     deed, chosen = deeds[0], deeds[0].objects[0].token
+    insists = clause.mood == "only" or "exclusive" in deed.manner
+    if clause.mood == "prefer" or not (deed.verb == "use" or insists or clause.mood == "must"):
+        return []
     group = next((group for group in tools().rivals if chosen.text in group), ())
-    insists = clause.mood in ("only", "must") or "exclusive" in deed.manner
-    if not group or clause.mood == "prefer" or not (deed.verb == "use" or insists):
-        return []
     rivals = [Token(rival, 0, chosen.roles) for rival in group if rival != chosen.text]
-    rather = Link("rather", [token for rival in rivals for token in (rival, word("or"))][:-1])
-    return choice_checks(structs.replace(clause, links=(*clause.links, rather)), topic)
-
-
-def required_flag_checks(clause: Clause) -> list[Check]:
-    """ "Always pass `--locked` to `uv run`", "always commit with `-s`"."""
-    deeds = read_deeds(clause.body)
-    things = [thing for deed in deeds for thing in (*deed.objects, *deed.places)]
-    flags = [each for each in things if each.token["literal"] and sort_of(each, None) == "flag"]
-    if clause.subject or clause.mood != "must" or len(flags) != 1:
+    if not rivals:
         return []
-    things += [Thing(token) for link in clause.linked("if") for token in _ran(link.tokens)]
-    if any(link.kind not in ("if", "purpose") for link in clause.links):
-        raise unread(clause.tokens)
-    flag = flags[0].token.text
-    owners = [
-        owner for thing in things if thing not in flags for owner in commands_of(thing, "run")
-    ]
-    owners = owners or [habit.command for habit in tools().habit.values() if habit.flag == flag]
-    if not owners:
-        raise UnclearError(f"does not say which command takes `{flag}`")
-    return [_requiring(flag, owners)]
+    rather = Link("rather", [token for rival in rivals for token in (rival, word("or"))][:-1])
+    checks = choice_checks(structs.replace(clause, links=(*clause.links, rather)), topic)
+    return [structs.replace(check, presumed=not insists) for check in checks]
 
 
-def _ran(tokens: Tokens) -> list[Token]:
-    return [token for token in meaningful(tokens) if token["verb"] not in ("run", "use")]
+def option_checks(clause: Clause, topic: Topic) -> list[Check]:
+    """ "Always use named exports" bans the only other way, default exports."""
+    words = meaningful([*clause.subject, *clause.body])
+    options = [name for token in words if (name := token["option"])]
+    rest = [token for token in words if not token["option"]]
+    if len(options) != 1 or clause.links or clause.mood not in (None, "must", "only"):
+        return []
+    commanded = words[0]["verb"] and not clause.tokens[0]["filler"]
+    if not (clause.mood or commanded) or not all(map(_means_any_code, rest)):
+        return []
+    other = Token(options[0], 0, {"construct": options[0]})
+    return ban_checks(Clause(clause.tokens, clause.opener, "ban", body=[other]), topic)
+
+
+def _means_any_code(token: Token) -> bool:
+    return (
+        token["verb"] in ("use", "write")
+        or token["manner"] in ("exclusive", "be")
+        or token["preposition"] in ("for", "in", "on")
+        or token["files"] in ("code", "python")
+        or token.text.lower() in ("functions", "function", "methods", "signatures", "indentation")
+    )
+
+
+def shuts_out_rivals(clause: Clause) -> bool:
+    """ "Only use `pnpm`, never `npm`" bans the rivals that it does not name, too."""
+    words = [token for token in meaningful(clause.body) if token["verb"] != "use"]
+    insists = clause.mood == "only" or any(token["manner"] == "exclusive" for token in words)
+    names = [token.text for token in words if not token["manner"]]
+    return insists and len(names) == 1 and any(names[0] in group for group in tools().rivals)
+
+
+def without_presumed_rivals(checks: list[Check]) -> list[Check]:
+    """ "Never `npm`, use `pnpm`" names the rival that it minds, and leaves the others alone."""
+    for guess in [check for check in checks if check.presumed]:
+        named = [each for each in checks if not each.presumed and _run_by(each) & _run_by(guess)]
+        if named and isinstance(guess.predicate, Never):
+            chosen = [code_span(str(each.targets[0])) for each in guess.predicate.instead]
+            rest = [check for check in checks if check is not guess]
+            checks = [with_remedy(check, chosen) if check in named else check for check in rest]
+    return checks
+
+
+def _run_by(check: Check) -> set[str]:
+    return {command.partition(" ")[0] for command in banned_targets([check])}

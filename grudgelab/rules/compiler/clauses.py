@@ -119,7 +119,9 @@ def _lift_brackets(sentence: Tokens) -> tuple[list[Token], list[Tokens]]:
             and all(each["literal"] or each["aside"] for each in meaningful(inside))
         ):
             names = tuple(each for each in inside if each["literal"])
-            outside[-1] = structs.replace(outside[-1], gloss=names)
+            # In "the binaries directly (`tsc`)", the names are those of the binaries.
+            at = -2 if outside[-1]["manner"] in ("direct", "unprompted") and outside[1:] else -1
+            outside[at] = structs.replace(outside[at], gloss=names)
         elif _qualifies(inside):
             outside += inside
         else:
@@ -188,6 +190,8 @@ def _starts_clause(part: Tokens, join: Token, rest: Tokens) -> bool:
     first = words[0]
     if first["mood"] or first["manner"] == "instead" or join["join"] == "but":
         return first["link"] is None
+    if _is_next_contrast(part, join, rest):
+        return True
     judged = any(token["verdict"] in ("ban", "barred", "frozen") for token in part)
     if join["join"] != "comma" or not (judged or any(token["mood"] in BANS for token in part)):
         return False
@@ -196,6 +200,12 @@ def _starts_clause(part: Tokens, join: Token, rest: Tokens) -> bool:
     # After a ban, ", use X" is the remedy, but ", push or merge" goes on with the list.
     listed = any(a["join"] in ("or", "and") and _is_verb(b) for a, b in pairwise(rest))
     return _is_verb(first) and not first["literal"] and not first["channel"] and not listed
+
+
+def _is_next_contrast(part: Tokens, join: Token, rest: Tokens) -> bool:
+    """ "`a` not `b`, `c` not `d`" makes two choices."""
+    links = [token["link"] for token in (*part[1:2], *rest[1:2])]
+    return join["join"] == "comma" and links == ["rather", "rather"] and bool(rest[0]["literal"])
 
 
 def _is_statement(tokens: Tokens) -> bool:
@@ -220,7 +230,7 @@ def _end_of_fronted(tokens: Tokens) -> int:
         listed = token["join"] or token["link"] or token.text.endswith("ing")
         if token["mood"] or (after_comma and not listed):
             return index
-        if token.text.lower() == "run" and meaningful(tokens[1:index]):
+        if token.text.lower() in ("run", "use") and meaningful(tokens[1:index]):
             return index
     return len(tokens)
 

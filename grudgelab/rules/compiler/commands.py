@@ -34,7 +34,7 @@ def command_actions(thing: Thing, deed: Deed) -> Actions:
             for each in commands_of(Thing(name))
         ]
         commands = tuple(named) or commands
-    places = deed.places
+    places = [place for place in deed.places if place.token.text.lower() != "bash"]
     if not places:
         act = tools().act.get(thing.token["act"] or "")
         return (Action(Verb.RUN, commands, act.exceptions if act else ()),)

@@ -13,7 +13,7 @@ from grudgelab.rules.compiler.jobs import job_named
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.tokens import Token, Tokens, spell
 
-_THINGS = {"literal", "act", "activity", "files", "text", "construct", "channel", "branch"}
+_THINGS = {"literal", "act", "activity", "files", "text", "construct", "channel", "branch", "part"}
 
 
 class Thing(Struct, frozen=True):
@@ -28,6 +28,8 @@ class Deed(Struct):
     objects: list[Thing] = field(default_factory=list)
     places: list[Thing] = field(default_factory=list)
     manner: set[str] = field(default_factory=set)
+    has_object: bool = False
+    """Also one that names nothing to look for, as in "commit secrets"."""
 
 
 def unread(tokens: Tokens) -> UnclearError:
@@ -46,8 +48,9 @@ def read_deeds(tokens: Tokens, *, spare: Container[str | None] = ()) -> list[Dee
                 raise
     # In "edit or delete `x` on main", the verbs share the object and the objects share the place.
     for later, earlier in pairwise(reversed(deeds)):
-        earlier.objects = earlier.objects or later.objects
-        earlier.places = earlier.places or later.places
+        if earlier.objects or not earlier.has_object:
+            earlier.objects = earlier.objects or later.objects
+            earlier.places = earlier.places or later.places
         earlier.manner |= later.manner
     return deeds
 
@@ -78,7 +81,7 @@ def _add_item(deeds: list[Deed], item: Tokens) -> None:
     things = list(_things(words[1:] if verb else words, last.places[-1:] if not verb else []))
     starts_anew = bool(things) and things[0].token["act"] and not things[0].preposition
     if verb or not deeds or (starts_anew and last.verb not in ("run", "use")):
-        last = Deed(verb)
+        last = Deed(verb, has_object=len(words) > 1)
         deeds.append(last)
     last.manner |= manner
     for thing in things:

@@ -1,6 +1,7 @@
 """Stage 5, for "X before Y" and "X after Y"."""
 
-from itertools import pairwise
+import re
+from itertools import groupby, pairwise, takewhile
 
 from msgspec import structs
 
@@ -24,6 +25,7 @@ from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
 TIMES = ("before", "after", "whenever", "if", "finally")
+_DOCUMENT = re.compile(r"\w[\w./-]*\.(?:md|rst|txt)")
 _CODE_EDIT = (Action(Verb.EDIT, (Name("code"),)),)
 
 
@@ -31,7 +33,9 @@ def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
     for link in clause.links:
         if link.kind not in (*TIMES, "purpose", "rather"):
             raise unread_link(link)
-    words = _without_follow_up([*clause.subject, *clause.body])
+    words = _by_its_means(_without_follow_up([*clause.subject, *clause.body]))
+    if words and words[0]["verb"] == "read" and not clause.subject:
+        return _reading_checks(words, clause, topic)
     if not clause.linked("before"):
         words, topic = _without_language(words, topic)
     passing = any(token["manner"] == "passing" for token in words)
@@ -52,6 +56,32 @@ def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
     ]
 
 
+def _by_its_means(tokens: Tokens) -> Tokens:
+    """ "Regenerate the client with `make api`" is "run `make api`", and "format it" is "format"."""
+    words = [token for token in tokens if token.text.lower() not in ("it", "them")]
+    if not words or not words[0]["upkeep"]:
+        return words
+    deed = list(takewhile(lambda token: not (token["preposition"] or token["join"]), words))
+    rest = words[len(deed) :]
+    means = rest[1:] if rest and rest[0]["preposition"] == "with" else (*deed[-1].gloss, *rest)
+    if len(means) != 1 or not is_command(means[0].text) or any(t["activity"] for t in deed):
+        return words
+    return [word("run"), *means]
+
+
+def _reading_checks(words: Tokens, clause: Clause, topic: Topic) -> list[Check]:
+    """ "Read `CONTRIBUTING.md` before opening a PR"."""
+    named = meaningful(words)[1:]
+    is_file = (
+        len(named) == 1 and named[0]["literal"] == "code" and _DOCUMENT.fullmatch(named[0].text)
+    )
+    if not is_file or [link.kind for link in clause.links] != ["before"]:
+        raise unread(words)
+    trigger = _moment(structs.replace(clause.links[0], kind="after"), topic)
+    duty = Action(Verb.READ, (named[0].text,))
+    return [Check(Kind.REQUIRED_BEFORE, Before((duty,), trigger, (), False))]
+
+
 def _commands_it(words: Tokens) -> bool:
     """ "Use X after Y" only says how, if one wants to."""
     return any(
@@ -64,9 +94,14 @@ def _without_follow_up(tokens: Tokens) -> Tokens:
     """ "Run the linter and fix what it finds" can be checked as far as the linter."""
     for index, (join, token) in enumerate(pairwise(tokens)):
         is_step = token.roles.keys() & {"doing", "act", "literal"}
-        if join["join"] == "and" and token["imperative"] and not is_step:
-            return tokens[:index]
+        if join["join"] in ("and", "comma") and token["imperative"] and not is_step:
+            later = (i for i in range(index, len(tokens) - 1) if _starts_step(tokens[i : i + 2]))
+            return [*tokens[:index], *tokens[next(later, len(tokens)) :]]
     return tokens
+
+
+def _starts_step(pair: Tokens) -> bool:
+    return pair[0]["join"] in ("and", "comma") and pair[1].text.lower() == "run"
 
 
 def _staled_by(duty: Actions, trigger: Actions) -> Actions:
@@ -84,6 +119,10 @@ def _is_setup(duties: list[Actions]) -> bool:
 
 def _duties(words: Tokens) -> list[Actions]:
     """Each thing to run, with the alternatives that would do as well."""
+    joins = {token["join"] for token in words}
+    if {"and", "or"} <= joins and "comma" not in joins:  # "Tests, and lint or typing"
+        parts = groupby(words, lambda token: token["join"] == "and")
+        return [duty for is_join, part in parts if not is_join for duty in _duties(list(part))]
     duties: list[list[Term]] = []
     for deed in read_deeds([_as_activity(token) for token in words], spare=("and",)):
         means = [place.token for place in deed.places if place.preposition == "with"]
@@ -94,7 +133,7 @@ def _duties(words: Tokens) -> list[Actions]:
             duties += _steps(thing, means)
     if not duties:
         raise unread(words)
-    if any(token["join"] == "or" for token in words):
+    if "or" in joins:
         duties = [[term for duty in duties for term in duty]]
     return [(Action(Verb.RUN, tuple(dict.fromkeys(duty))),) for duty in duties]
 
@@ -147,6 +186,8 @@ def _moment(link: Link, topic: Topic) -> Actions:
         ):
             globs = tuple(glob for thing in things for glob in globs_of(thing))
             actions.append(Action(Verb.EDIT, _within(globs or file_group("code"), topic)))
+        elif deed.verb == "delete" and things and link.kind != "before":
+            actions.append(Action(Verb.DELETE, tuple(g for each in things for g in globs_of(each))))
         elif deed.verb in (None, "run", "use") and deed.objects and link.kind != "if":
             actions.append(
                 run(*(each for thing in things for each in commands_of(thing, deed.verb)))
@@ -168,6 +209,7 @@ def _within(globs: tuple[Term, ...], topic: Topic) -> tuple[Term, ...]:
 def _verb_first(tokens: Tokens) -> Tokens:
     """Read "any Go edit" and "`schema.ts` is changed" as "edit Go" and "edit `schema.ts`"."""
     words = [token for token in tokens if token.text not in ("is", "are", "been", "make", "them")]
+    words = [word("delete") if token["moving"] else token for token in words]
     named = meaningful(words)
     if not named or named[0]["verb"]:
         return words

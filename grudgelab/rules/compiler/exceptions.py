@@ -5,12 +5,12 @@ from pathlib import PurePosixPath
 
 from msgspec import structs
 
-from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Term, Verb
+from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Regex, Term, Verb
 from grudgelab.rules.compiler.clauses import UnclearError, meaningful
 from grudgelab.rules.compiler.commands import commands_of
 from grudgelab.rules.compiler.deeds import read_deeds, unread
-from grudgelab.rules.compiler.files import globs_of
-from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.files import globs_of, sparing
+from grudgelab.rules.compiler.knowledge import languages, tools
 from grudgelab.rules.compiler.literals import command_pattern
 from grudgelab.rules.compiler.tokens import Tokens, starts_with
 
@@ -46,7 +46,8 @@ def _key_word(term: Term) -> str:
     if isinstance(term, Name):
         return term.word.replace("_", " ")
     if not isinstance(term, str):
-        return ""
+        known = languages().construct.values()
+        return next((each.request for each in known if Regex(each.regex) == term), "")
     name = PurePosixPath(term.rstrip("/*")).name.strip("*.")
     return "" if "{" in name else name.partition(".")[0].lower()
 
@@ -54,14 +55,14 @@ def _key_word(term: Term) -> str:
 def _command_requests(command: Term) -> list[Term]:
     if not isinstance(command, str):
         return [_key_word(command), _key_word(command).removesuffix("s").removesuffix("er")]
-    acts = [
-        (len(known), act.request)
+    acts: list[tuple[int, list[Term]]] = [
+        (len(known), [Name(act.request)] if act.request else [*act.asks])
         for act in tools().act.values()
         for known in act.commands
-        if act.request and starts_with(command, known)
+        if (act.request or act.asks) and starts_with(command, known)
     ]
     if acts:
-        return [Name(max(acts, key=lambda match: match[0])[1])]
+        return max(acts, key=lambda match: match[0])[1]
     words = [word.strip("-./") for word in command.split() if re.search(r"\w\w", word)]
     telling = [word for word in words[1:] if word not in ("run", "create") and "<" not in word]
     return [*(telling or words)] or [command]
@@ -84,8 +85,7 @@ def exempting(ban: Never, tokens: Tokens) -> Never:
         if action.verb in (Verb.SAY, Verb.CALL):
             raise unread(tokens)
         names = commands_of if action.verb is Verb.RUN else globs_of
-        exempt = [name for thing in things for name in names(thing)]
-        actions.append(structs.replace(action, exceptions=(*action.exceptions, *exempt)))
+        actions.append(sparing(action, tuple(name for thing in things for name in names(thing))))
     return structs.replace(ban, banned=tuple(actions))
 
 

@@ -1,10 +1,24 @@
 """Deeds on files, as actions."""
 
-from grudgelab.predicates.syntax import Action, Actions, Name, Term, Verb
+import re
+
+from msgspec import structs
+
+from grudgelab.predicates.syntax import (
+    Action,
+    Actions,
+    Condition,
+    Name,
+    Operator,
+    Regex,
+    Term,
+    Verb,
+)
 from grudgelab.rules.compiler.clauses import UnclearError
 from grudgelab.rules.compiler.deeds import Deed, Thing, unread
 from grudgelab.rules.compiler.knowledge import languages
-from grudgelab.rules.compiler.literals import sort_of
+from grudgelab.rules.compiler.literals import FILE_VERBS, is_path, sort_of
+from grudgelab.rules.compiler.tokens import Tokens, word
 
 
 def file_group(name: str) -> tuple[Term, ...]:
@@ -25,6 +39,33 @@ def globs_of(thing: Thing) -> tuple[Term, ...]:
     if not text.strip("./"):
         raise unread([thing.token])
     return (text,)
+
+
+def sparing(action: Action, exempt: tuple[Term, ...]) -> Action:
+    """Some languages keep tests inside their source files, where no glob can spare them."""
+    marks = [
+        Condition("text", Operator.LACKS, (Regex(files.inline_tests),))
+        for files in languages().files.values()
+        if files.inline_tests and files.globs == action.targets
+    ]
+    spares_tests = action.conditions and Name("tests") in exempt
+    return structs.replace(
+        action,
+        exceptions=(*action.exceptions, *exempt),
+        conditions=(*(marks if spares_tests else ()), *action.conditions),
+    )
+
+
+def folder_first(body: Tokens) -> Tokens:
+    """ "The CI workflows in `.github/workflows/`" only says what the folder holds."""
+    cut = next((i for i, token in enumerate(body[:-1]) if token["preposition"] == "in"), 0)
+    if cut < 2 or body[0]["verb"] not in FILE_VERBS or not is_path(path := body[cut + 1].text):
+        return body
+    segments = {each.removesuffix("s") for each in re.split(r"[\W_]+", path.lower())}
+    *kinds, head = (token.text.lower().removesuffix("s") for token in body[1:cut])
+    if head in segments and (segments | languages().folder_kinds).issuperset(kinds):
+        return [body[0], word("files"), *body[cut:]]
+    return body
 
 
 def file_actions(thing: Thing, deed: Deed) -> Actions:

@@ -1,4 +1,4 @@
-"""Stage 5, for the shape of commit messages, PR titles, branch names and lines.
+"""Stage 5, for the shape of commit messages, PR titles and lines.
 
 These are seldom sentences ("Subject: 50 chars max"), so word order is ignored. All the same, each
 word must be one that such a rule is made of.
@@ -9,10 +9,10 @@ import re
 from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Regex, Verb
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import BANS, Clause, meaningful
-from grudgelab.rules.compiler.commands import run
 from grudgelab.rules.compiler.content import in_channel
 from grudgelab.rules.compiler.files import file_group
-from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.knowledge import Form, tools
+from grudgelab.rules.compiler.naming import branch_checks, title_start
 from grudgelab.rules.compiler.tokens import Token, Tokens
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
@@ -22,39 +22,95 @@ _ANY_TYPE = Regex(r"\A(?:feat|fix|chore|docs|refactor|test|perf|ci|build)(?:\([^
 _TITLED = {"commit", "subject", "pr_title"}
 
 _TEMPLATE = re.compile(r"[<{\[]?(?:type|kind|\w+(?:\|\w+)+)[>}\]]?\[?(?:\(.{1,20}\))?\]?!?: \S.*")
-_BRANCH_PREFIX = re.compile(r"([a-z][\w-]*/)(?:\*|[<{].*)?")
-_NEW_BRANCH = r"(?:checkout +-b|switch +-c) +['\"]?"
 
 
 def format_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
     words = meaningful(clause.tokens)
-    limited = any(link.fronted and link.kind not in ("place", "if") for link in clause.links)
-    conditions = [token for link in clause.linked("if") for token in meaningful(link.tokens)]
-    if limited or not words or not all(map(_belongs, (*words, *conditions))):
+    if not words or not _is_all_format(clause, words):
         return []
     shapes = {token["shape"] for token in (*words, *label)}
-    channels = {token["channel"] for token in words} - {None} or {topic.channel}
+    named = {token["channel"] for token in words} - {None}
+    channels = named or {topic.channel}
     banning = clause.mood in BANS
-    if "branch" in shapes or (topic.branches and "prefix" in shapes):
-        return _branch_checks(words, clause.mood)
+    # Under "Commit messages", "Body: lowercase" is about something smaller.
+    whole = all(map(_belongs, meaningful(label)))
+    forms = _forms(words, banning=banning) if "scope" not in shapes else []
+    if "branch" in shapes or (topic.branches and ("prefix" in shapes or whole)):
+        return branch_checks(words, clause.mood, forms)
     channel = "pr_title" if "pr_title" in channels else "subject"
+    about_titles = bool(channels & _TITLED)
+    titled = about_titles and bool(whole or named)
+    checks = _form_checks(forms, channel, channels) if titled else []
     condition: tuple[Operator, object] | None = None
     if limit := _limit(words, shapes, banning=banning):
         if shapes & {"line", "width"} and channels <= {None, "code"}:
             return _line_checks(limit, topic)
         condition = (Operator.LONGER_THAN, limit) if channel in channels else None
-    elif banning and {"types", "prefix"} <= shapes and channels & _TITLED:
-        condition = Operator.HAS, _ANY_TYPE
-    elif not banning and (prefix := _prefix(words, shapes, bool(channels & _TITLED))):
+    elif banning:
+        start = _banned_start(words, shapes) if about_titles else None
+        condition = (Operator.HAS, start) if start else None
+    elif "scope" in shapes and titled and (other := _other_scope(words)):
+        condition = Operator.HAS, other
+    elif prefix := _prefix(words, shapes, about_titles):
         condition = Operator.LACKS, prefix
+    elif titled and "template" in shapes and (start := title_start(words)):
+        condition = Operator.LACKS, start
+    return [*checks, _check(channel, *condition)] if condition else checks
+
+
+def _is_all_format(clause: Clause, words: Tokens) -> bool:
+    limited = any(link.fronted and link.kind not in ("place", "if") for link in clause.links)
+    open_ended = clause.mood not in BANS and any(t["filler"] == "open" for t in clause.tokens)
+    conditions = [token for link in clause.linked("if") for token in meaningful(link.tokens)]
+    contrasts = clause.linked("rather", "without")
     return (
-        [Check(Kind.COMMIT_FORMAT, Never((in_channel(channel, *condition),)))] if condition else []
+        not (limited or open_ended)
+        and all(map(_belongs, (*words, *conditions)))
+        and all(any(token["form"] for token in link.tokens) for link in contrasts)
     )
+
+
+def _check(channel: str, operator: Operator, *values: object) -> Check:
+    return Check(Kind.COMMIT_FORMAT, Never((in_channel(channel, operator, *values),)))
+
+
+def _forms(words: Tokens, *, banning: bool) -> list[Form]:
+    """The forms that it asks for, and those that it rejects, as in "hyphens, not underscores"."""
+    forms = []
+    for token in words:
+        banning |= token["link"] in ("rather", "without")
+        if (name := token["form"]) and tools().form[name].wanted != banning:
+            forms.append(tools().form[name])
+    return forms
+
+
+def _form_checks(forms: list[Form], channel: str, channels: set[str | None]) -> list[Check]:
+    faults = {channel: [Regex(form.subject) for form in forms if form.subject]}
+    if channels == {"commit"}:
+        faults["commit"] = [Regex(form.message) for form in forms if form.message]
+    return [_check(where, Operator.HAS, *found) for where, found in faults.items() if found]
+
+
+def _banned_start(words: Tokens, shapes: set[str | None]) -> Regex | None:
+    if "prefix" not in shapes:
+        return None
+    if "types" in shapes:
+        return _ANY_TYPE
+    starts = [re.escape(token.text) for token in words if token["literal"]]
+    return Regex(rf"\A(?:{'|'.join(starts)})(?!\w)") if starts else None
+
+
+def _other_scope(words: Tokens) -> Regex | None:
+    scopes = [token.text for token in words if token["literal"]]
+    if len(scopes) < 3 or not all(re.fullmatch(r"[a-z][\w-]*", scope) for scope in scopes):
+        return None
+    return Regex(rf"\A\w+\((?!(?:{'|'.join(scopes)})[,/)])")
 
 
 def _belongs(token: Token) -> bool:
     return (
-        bool(token.roles.keys() & {"shape", "channel", "literal"})
+        bool(token.roles.keys() & {"shape", "channel", "literal", "form"})
+        or token["link"] in ("rather", "without")
         or token["mood"] in (*BANS, "must", "only")
         or token["verb"] == "use"
         or token["manner"] in ("be", "exclusive")
@@ -97,15 +153,3 @@ def _prefix(words: Tokens, shapes: set[str | None], about_commits: bool) -> Name
 def _typed(types: str) -> Regex:
     # Git writes the subjects of merges, reverts and fixups itself.
     return Regex(rf"^(?:(?:{types})(?:\([^)]*\))?!?: |Merge |Revert |fixup! |squash! )")
-
-
-def _branch_checks(words: Tokens, mood: str | None) -> list[Check]:
-    found = [_BRANCH_PREFIX.fullmatch(token.text) for token in words if token["literal"]]
-    # A lone prefix may be one entry of a list of them.
-    if not found or not all(found) or (len(found) == 1 and mood is None):
-        return []
-    prefixes = "|".join(re.escape(match[1]) for match in found if match)
-    name = f"(?:{prefixes})" if mood in BANS else rf"(?!{prefixes})\w"
-    misnamed = Condition("command", Operator.HAS, (Regex(_NEW_BRANCH + name),))
-    creating = tools().act["create_branch"].commands
-    return [Check(Kind.NAMING, Never((run(*creating, where=misnamed),)))]

@@ -8,9 +8,9 @@ from itertools import accumulate
 import msgspec
 from msgspec import Struct, structs
 
-from grudgelab.rules.compiler.knowledge import constructs, identifiers, load, tools
+from grudgelab.rules.compiler.knowledge import load, tools
 from grudgelab.rules.compiler.lexicon import normalise
-from grudgelab.rules.compiler.literals import is_command, is_path
+from grudgelab.rules.compiler.literals import is_command, is_known_code, is_path
 from grudgelab.rules.compiler.tokens import Token, Tokens, split_pieces, tag
 
 _MARKS = {"!": ".", "?": "?", ".": ".", "->": "→", "=>": "→", "→": "→", "✅": "✅"}
@@ -57,8 +57,8 @@ def _untagged(token: Token) -> list[Token]:
 
 def _outline(piece: Token) -> str:
     """What an idiom sees of a piece: a word in lower case, a mark, or a literal's sort."""
-    if piece["literal"]:
-        if piece.text in identifiers() or piece.text in constructs():
+    if piece["literal"] and piece.text != "git":
+        if is_known_code(piece.text):
             return "§i"
         return "§c" if is_command(piece.text) else "§p" if is_path(piece.text) else "§n"
     if piece["mark"]:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from grudgelab.rules.compiler.clauses import is_filler, meaningful
 from grudgelab.rules.compiler.knowledge import Job, tools
 from grudgelab.rules.compiler.lexicon import expand, normalise
+from grudgelab.rules.compiler.spans import code_name
 from grudgelab.rules.compiler.tokens import Token, Tokens, spell, starts_with, word
 
 
@@ -50,6 +51,12 @@ def job_named(tokens: Tokens) -> Token | None:
     return Token(spell(tokens), 0, {"purpose": " ".join(names)}) if names else None
 
 
+def as_purpose(condition: Tokens) -> Tokens:
+    """ "When searching" is "for searching". Any other condition gives nothing."""
+    job = job_named(words) if (words := meaningful(condition)) else None
+    return [word("for"), job] if job and job["purpose"] != "everything" else []
+
+
 def uses_for(command: str, purpose: Token) -> tuple[str, ...]:
     """The uses of a command that serve the purpose, if they are known."""
     for name in purpose.roles["purpose"].split():
@@ -66,11 +73,15 @@ def _does(command: str, job: Job) -> bool:
     # `perl -pi` is a way to write `perl -i`.
     letters = [form.partition(" -")[2] for form in job.forms.get(program, ()) if " -" in form]
     flagged = any(each in flag for each in letters for flag in rest if flag.startswith("-"))
-    return flagged or any(starts_with(command, name) for name in job.names)
+    spellings = (command, code_name(command).removesuffix("()"))
+    return flagged or any(starts_with(each, name) for each in spellings for name in job.names)
 
 
-def tool_first(body: Tokens) -> Tokens:
-    """ "Search with `rg`" and "searching (`rg`)" are "use `rg` for searching"."""
+def tool_first(body: Tokens, *, chosen: bool = False) -> Tokens:
+    """ "Search with `rg`" and "searching (`rg`)" are "use `rg` for searching".
+
+    What is `chosen` over something else need not be a tool that we know.
+    """
     if cuts := [index for index, token in enumerate(body) if token["preposition"] == "with"]:
         deed, means = body[: cuts[-1]], body[cuts[-1] + 1 :]
     elif body and body[-1].gloss:
@@ -78,6 +89,12 @@ def tool_first(body: Tokens) -> Tokens:
     else:
         return body
     names = [token for token in meaningful(means) if not (token["noun"] or token["manner"])]
+    plain = not any(token["preposition"] or token["narrowing"] for token in means)
+    purpose = next((i for i, token in enumerate(means) if token["preposition"] == "for"), 0)
+    if chosen and purpose and job_named(means[purpose + 1 :]) and names[0]["literal"]:
+        return [word("use"), *means]
+    if chosen and plain and (job := job_named(deed)):
+        return [word("use"), *means, word("for"), job]
     if not names or not all(token["literal"] for token in names):
         return body
     while len(deed) > 1 and deed[0].text.lower() in ("do", "perform"):

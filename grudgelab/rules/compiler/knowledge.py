@@ -15,6 +15,7 @@ class Act(Struct, frozen=True):
     commands: tuple[str, ...]
     exceptions: tuple[str, ...] = field(default=(), name="except")
     request: str | None = None
+    asks: tuple[str, ...] = ()
 
 
 class Text(Struct, frozen=True):
@@ -38,6 +39,22 @@ class Habit(Struct, frozen=True):
     words: str
     command: str
     flag: str
+    aliases: tuple[str, ...] = ()
+    about: str = ""
+
+
+class Site(Struct, frozen=True):
+    words: str
+    program: str
+    pages: str
+
+
+class Form(Struct, frozen=True):
+    words: str
+    wanted: bool = True
+    branch: str | None = None
+    subject: str | None = None
+    message: str | None = None
 
 
 class Tools(Struct, frozen=True):
@@ -57,6 +74,8 @@ class Tools(Struct, frozen=True):
     any_object: frozenset[str]
     job: dict[str, Job]
     habit: dict[str, Habit]
+    site: dict[str, Site]
+    form: dict[str, Form]
     flag_owners: dict[str, tuple[str, ...]]
     act: dict[str, Act]
     activity: dict[str, str]
@@ -78,6 +97,12 @@ class Files(Struct, frozen=True):
     identifiers: str = ""
     libraries: str = ""
     importing: str | None = field(default=None, name="import")
+    inline_tests: str | None = None
+
+
+class Part(Struct, frozen=True):
+    words: str
+    exceptions: tuple[str, ...] = field(name="except")
 
 
 class Construct(Struct, frozen=True):
@@ -85,6 +110,10 @@ class Construct(Struct, frozen=True):
     words: str = ""
     spans: tuple[str, ...] = ()
     language: str | None = None
+    exceptions: tuple[str, ...] = field(default=(), name="except")
+    request: str = ""
+    opposite: str = ""
+    vague: bool = False
     field: str = "code"
 
 
@@ -92,6 +121,9 @@ class Languages(Struct, frozen=True):
     extensions: frozenset[str]
     file_names: frozenset[str]
     generated: frozenset[str]
+    folder_kinds: frozenset[str]
+    placeholders: frozenset[str]
+    part: dict[str, Part]
     family: dict[str, Family]
     files: dict[str, Files]
     construct: dict[str, Construct]

@@ -35,6 +35,10 @@ def lexicon() -> Lexicon:
         "act": {name: entry.words for name, entry in known.act.items()},
         "habit": {name: entry.words for name, entry in known.habit.items()},
         "text": {name: entry.words for name, entry in known.text.items()},
+        "site": {name: entry.words for name, entry in known.site.items()},
+        "form": {name: entry.words for name, entry in known.form.items()},
+        "option": {name: entry.opposite for name, entry in code.construct.items()},
+        "part": {name: entry.words for name, entry in code.part.items()},
         "files": {name: entry.words for name, entry in code.files.items()},
         "construct": {name: entry.words for name, entry in code.construct.items()},
     }

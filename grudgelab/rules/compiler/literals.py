@@ -5,20 +5,30 @@ import re
 from grudgelab.rules.compiler.clauses import UnclearError
 from grudgelab.rules.compiler.deeds import Thing
 from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries, tools
+from grudgelab.rules.compiler.spans import code_name
 from grudgelab.rules.compiler.tokens import starts_with
 
 FILE_VERBS = ("edit", "delete", "read", "stage")
-SPEECH_VERBS = ("say", "greet")
+SPEECH_VERBS = ("say", "greet", "close")
 
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ][\w.-]+)?")
 _COMMAND = re.compile(r"(?:\.{0,2}/|\.)?[a-z][\w./-]*(?: (?:[\w./:=@~*+,%^-]+|<[a-z][\w-]*>))*")
 _PATH = re.compile(r"[\w.*/~@{},\[\]-]+")
-_CODE = re.compile(r"\w(?:\.|::|_)\w|\w[(!]|^[@#!.]|^//|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|:$|^node:")
+_CODE = re.compile(
+    r"\w(?:\.|::|_)\w|\w[(!]|^[@#!.]|^//|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|:$|^node:"
+    r"|^[a-z]+=(?:True|False)$|^<(?:img|a|button|input|select|form|table|[A-Z]\w+) ?/?>$"
+)
+GO_MODULE = re.compile(r"(?:github\.com|golang\.org|gopkg\.in|go\.uber\.org)/[\w./-]+")
+
+
+def is_known_code(text: str) -> bool:
+    name = code_name(text)
+    return text in constructs() or name in identifiers() or name.removesuffix("()") in identifiers()
 
 
 def is_path(text: str) -> bool:
     known = languages()
-    if not _PATH.fullmatch(text) or text in identifiers() or text.startswith(("@", "//")):
+    if not _PATH.fullmatch(text) or is_known_code(text) or text.startswith(("@", "//")):
         return False
     return (
         "/" in text
@@ -52,14 +62,15 @@ def sort_of(thing: Thing, verb: str | None) -> str | None:
         return "flag"
     if verb == "run":
         return "command" if _can_run(text) else None
-    if verb == "import" or noun == "module" or text in libraries():
+    is_library = text in libraries() or GO_MODULE.fullmatch(text)
+    if verb == "import" or is_library or (noun == "module" and not is_known_code(text)):
         return "module"
     return _sort_by_looks(thing, verb)
 
 
 def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
     text, noun = thing.token.text, thing.noun
-    if text in identifiers() or text in constructs():
+    if is_known_code(text):
         return "code"
     if (noun == "path" and _PATH.fullmatch(text)) or (verb in FILE_VERBS and is_path(text)):
         return "path"

@@ -8,14 +8,15 @@ from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.choices import (
     choice_checks,
     exclusive_checks,
-    habit_checks,
-    required_flag_checks,
+    option_checks,
+    shuts_out_rivals,
 )
 from grudgelab.rules.compiler.clauses import BANS, Clause, Link, UnclearError, meaningful
 from grudgelab.rules.compiler.context import Context, is_unfinished
 from grudgelab.rules.compiler.duties import TIMES, duty_checks
 from grudgelab.rules.compiler.exceptions import escape_hatch, is_consent
 from grudgelab.rules.compiler.formats import format_checks
+from grudgelab.rules.compiler.habits import habit_checks, required_flag_checks, site_checks
 from grudgelab.rules.compiler.jobs import job_named, uses_for
 from grudgelab.rules.compiler.literals import is_command
 from grudgelab.rules.compiler.tokens import tokenise, word
@@ -27,9 +28,17 @@ def clause_checks(clause: Clause, context: Context) -> list[Check]:
     if not checks and clause.opener != "bracket":
         checks = _by_mood(_plain_form(clause), context.topic)
     doubt = context.topic.doubt
+    if doubt and clause.mood in BANS and _lists_mistakes(doubt):
+        return checks
     if doubt and not all(_is_about_git_staging(doubt, check) for check in checks):
         raise UnclearError(f'applies only under "{doubt[:60]}"')
     return checks
+
+
+def _lists_mistakes(label: str) -> bool:
+    """Under "Anti-patterns", "use `npm`" may be the mistake, but a ban is still a ban."""
+    words = meaningful(tokenise(label))
+    return bool(words) and all(token["narrowing"] == "mistake" for token in words)
 
 
 def _is_about_git_staging(label: str, check: Check) -> bool:
@@ -60,9 +69,12 @@ def _by_mood(clause: Clause, topic: Topic) -> list[Check]:
         return ban_checks(clause, topic)
     if clause.linked("before", "after", "finally"):
         return duty_checks(clause, topic)
-    if clause.linked("rather"):
+    if checks := site_checks(clause):
+        return checks
+    if clause.linked("rather") and not shuts_out_rivals(clause):
         return choice_checks(clause, topic)
-    checks = habit_checks(clause) or exclusive_checks(clause, topic) or required_flag_checks(clause)
+    checks = option_checks(clause, topic) or habit_checks(clause)
+    checks = checks or exclusive_checks(clause, topic) or required_flag_checks(clause)
     return checks or (duty_checks(clause, topic) if clause.linked(*TIMES) else [])
 
 

@@ -3,10 +3,10 @@
 from bisect import bisect_right
 from itertools import accumulate
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from grudgelab.rules.compiler.blocks import Block, Shape
-from grudgelab.rules.compiler.clauses import meaningful, read_clauses, split_sentences
+from grudgelab.rules.compiler.clauses import Clause, meaningful, read_clauses, split_sentences
 from grudgelab.rules.compiler.context import Context, is_unfinished
 from grudgelab.rules.compiler.idioms import plainly
 from grudgelab.rules.compiler.reading import LONGEST_SENTENCE, Reading
@@ -25,6 +25,8 @@ def read_passages(block: Block, context: Context) -> tuple[list[Passage], Contex
     starts, readings, inner = [0], [Reading()], context
     for sentence in sentences:
         fence = block.commands if sentence is sentences[-1] else ()
+        if block.shape is Shape.COMMAND:  # Its comment is the sentence.
+            fence = tuple(structs.replace(command, comment="") for command in fence)
         if block.shape is Shape.PARAGRAPH and readings[-1].checks:
             alone = Reading()
             inner = alone.read(sentence, context, fence)
@@ -49,22 +51,24 @@ def read_passages(block: Block, context: Context) -> tuple[list[Passage], Contex
 
 def _tokens(block: Block) -> Tokens:
     if block.shape is Shape.COMMAND:
-        return _duty_in_comment(tokenise(block.source))
+        return _rule_in_comment(tokenise(block.source))
     if block.shape is Shape.ROW:
         return tokenise(_row_as_prose(block.cells))
     return plainly(tokenise(block.source))
 
 
-def _duty_in_comment(tokens: Tokens) -> Tokens:
-    """The "required after any edit" of a comment beside a command. Other comments only describe."""
+def _rule_in_comment(tokens: Tokens) -> Tokens:
+    """A comment's "required after any edit" or "never run this". Other comments only describe."""
     if len(tokens) > LONGEST_SENTENCE:
         return ()
-    duties = (
-        clause.tokens
-        for clause in read_clauses(tokens)
-        if clause.mood == "must" and is_unfinished(clause) and clause.linked("before", "after")
-    )
-    return next(duties, ())
+    rules = (clause.tokens for clause in read_clauses(tokens) if _rules_on_command(clause))
+    return next(rules, ())
+
+
+def _rules_on_command(clause: Clause) -> bool:
+    is_duty = clause.mood == "must" and clause.linked("before", "after")
+    is_ban = clause.mood == "ban" and any(token["verb"] == "run" for token in clause.body)
+    return bool(is_duty or is_ban) and is_unfinished(clause)
 
 
 def _row_as_prose(cells: tuple[tuple[str, str], ...]) -> str:

@@ -5,10 +5,11 @@ from itertools import product
 from msgspec import Struct, field, structs
 
 from grudgelab.predicates.syntax import Never, Verb
+from grudgelab.rules.compiler.antecedents import with_antecedent
 from grudgelab.rules.compiler.bans import needing_permission
 from grudgelab.rules.compiler.blocks import Command
-from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.choices import with_remedy
+from grudgelab.rules.compiler.checks import Check, banned_targets
+from grudgelab.rules.compiler.choices import with_remedy, without_presumed_rivals
 from grudgelab.rules.compiler.clauses import (
     BANS,
     Clause,
@@ -30,6 +31,7 @@ from grudgelab.rules.model import Kind
 LONGEST_SENTENCE = 150
 """In tokens. Nobody states a rule at greater length, and the limit keeps reading linear."""
 MOST_CHECKS = 50
+_REACH_OF_PRONOUN = 3
 
 
 class Reading(Struct):
@@ -43,6 +45,8 @@ class Reading(Struct):
     """Its mood or its conditions come from a lead-in."""
     caveats: list[Clause] = field(default_factory=list)
     """Exceptions with no check before them: they belong to the rule above."""
+    earlier: list[Clause] = field(default_factory=list)
+    """The last few clauses, which a pronoun may point back at."""
 
     def read(self, sentence: Tokens, context: Context, fence: tuple[Command, ...]) -> Context:
         """Take in one sentence. Returns the context of a list that it introduces."""
@@ -56,15 +60,19 @@ class Reading(Struct):
         inner = context
         clauses = rejoin(read_clauses(sentence), fence)
         for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
-            whole = complete(context, clause)
-            self.inherits |= clause is clauses[0] and whole != clause
-            self._take(whole, context)
+            own = with_antecedent(clause, self.earlier)
+            whole = complete(context, own)
+            self.inherits |= clause is clauses[0] and whole != own
+            self._take(whole if own is clause else _past_description(whole, self.earlier), context)
+            self.earlier = [*self.earlier, clause][-_REACH_OF_PRONOUN:]
             if clause.opener != "bracket":
                 inner = enter(context, clause)
                 context = _next_context(context, inner, whole, following)
         return inner
 
     def _take(self, clause: Clause, context: Context) -> None:
+        if clause.opener == "bracket" and clause.linked("rather") and self.checks:
+            clause = structs.replace(clause, opener="break")  # It spells out the choice before it.
         instructs = is_instruction(clause) or may_instruct(clause)
         self.instructs |= instructs
         roles = {"literal", "act", "text", "construct"}
@@ -77,7 +85,7 @@ class Reading(Struct):
         if not (clause.mood or clause.links) and _widens(checks, self.checks):
             checks = []
         if checks:
-            self.checks = without_repeats([*self.checks, *checks])
+            self.checks = without_repeats(without_presumed_rivals([*self.checks, *checks]))
         elif _is_caveat(clause):
             self.amend(clause)
         elif _speaks_of_asking(clause):
@@ -93,6 +101,13 @@ class Reading(Struct):
             self.checks = [_amended(check, caveat) for check in self.checks]
         except UnclearError:
             self.checks, self.reason = [], f"{unread(caveat.tokens)}, which limits the rule"
+
+
+def _past_description(clause: Clause, earlier: list[Clause]) -> Clause:
+    """The description that a pronoun points at is no condition: "`a` is generated, don't edit"."""
+    described = [each.tokens for each in earlier if not each.links]
+    links = tuple(link for link in clause.links if link.tokens not in described)
+    return structs.replace(clause, links=links)
 
 
 def _next_context(
@@ -112,13 +127,8 @@ def _next_context(
 
 def _widens(later: list[Check], earlier: list[Check]) -> bool:
     """After "never `pip install`", "use `uv`" is the remedy, and no ban on all of `pip`."""
-    pairs = product(_banned(earlier), _banned(later))
+    pairs = product(banned_targets(earlier), banned_targets(later))
     return any(form != wide and starts_with(form, wide) for form, wide in pairs)
-
-
-def _banned(checks: list[Check]) -> list[str]:
-    bans = [check.predicate for check in checks if isinstance(check.predicate, Never)]
-    return [str(target) for ban in bans for action in ban.banned for target in action.targets]
 
 
 def _is_caveat(clause: Clause) -> bool:

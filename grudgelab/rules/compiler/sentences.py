@@ -1,18 +1,14 @@
-"""Clauses that lean on a neighbour, made whole: ", never Y", ": `command`" and "edit it"."""
+"""Clauses that lean on a neighbour, made whole: ", never Y" and ": `command`"."""
 
-from itertools import dropwhile, pairwise
+from itertools import pairwise
 
 from msgspec import structs
 
 from grudgelab.rules.compiler.blocks import Command
 from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful
 from grudgelab.rules.compiler.context import is_unfinished
-from grudgelab.rules.compiler.literals import (
-    is_command,
-    is_incidental,
-    is_path,
-)
-from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, tokenise, word
+from grudgelab.rules.compiler.literals import is_command, is_incidental, is_known_code
+from grudgelab.rules.compiler.tokens import code_span, tokenise, word
 
 _LONGEST_FENCE = 10
 
@@ -64,8 +60,17 @@ def rejoin(clauses: list[Clause], fence: tuple[Command, ...]) -> list[Clause]:
         elif _spells_out(joined[-1], clause):
             joined[-1] = structs.replace(clause, opener=joined[-1].opener)
         elif not _is_remark(joined[-1], clause) and not _is_caption(joined[-1], clause):
-            joined.append(_with_antecedent(main[0], clause))
+            joined[-1] = _sharing_exception(joined[-1], clause)
+            joined.append(clause)
     return [*joined, *(clause for clause in clauses if clause.opener == "bracket")]
+
+
+def _sharing_exception(previous: Clause, clause: Clause) -> Clause:
+    """In "no commits, no pushes, unless I ask", the last comma extends the exception to both."""
+    set_off = any(a["join"] == "comma" and b["link"] for a, b in pairwise(clause.tokens))
+    if not set_off or clause.opener != "join" or previous.mood not in BANS or previous.links:
+        return previous
+    return structs.replace(previous, links=tuple(clause.linked("unless", "until", "without")))
 
 
 def _spells_out(summary: Clause, clause: Clause) -> bool:
@@ -96,12 +101,23 @@ def _fence_clause(fence: tuple[Command, ...], *, banned: bool) -> Clause | None:
 def _contrast(chosen: Clause, clause: Clause) -> Clause | None:
     """ "Use `uv`, never `pip`" rejects `pip` only as far as it asks for `uv`."""
     words, first = meaningful(clause.body), meaningful(chosen.body)[:1]
-    if clause.mood != "ban" or clause.subject or not words or not first or clause.opener == "colon":
+    of_code = all(token["construct"] or is_known_code(token.text) for token in words[:1])
+    rejects = clause.mood == "ban" or (clause.mood == "no" and of_code and clause.opener == "join")
+    if not rejects or clause.subject or not words or not first or clause.opener == "colon":
         return None
+    if of_code and chosen.mood == "only" and not first[0]["verb"]:
+        first = [word("use")]
+        chosen = structs.replace(chosen, body=[*first, *chosen.body])
     if words[0]["verb"] or words[0]["act"] or chosen.mood in BANS or chosen.linked("before"):
         return None
-    by_means = any(a["preposition"] == "with" and b["literal"] for a, b in pairwise(chosen.body))
-    if first[0]["verb"] not in ("use", "run") and not first[0]["literal"] and not by_means:
+    by_means = any(
+        a["preposition"] == "with" and (b["literal"] or of_code) for a, b in pairwise(chosen.body)
+    )
+    if (
+        first[0]["verb"] not in ("use", "run", "import")
+        and not first[0]["literal"]
+        and not by_means
+    ):
         return None
     if clause.opener == "break" and not any(token["literal"] for token in chosen.body):
         return None
@@ -132,6 +148,8 @@ def _apposition(named: Clause, clause: Clause) -> Clause | None:
 
 def _is_remark(previous: Clause, clause: Clause) -> bool:
     """ "Read-only mode - no commits" describes the mode."""
+    if any(token["form"] for token in clause.body):
+        return False
     return clause.mood == "no" and clause.opener != "colon" and not is_instruction(previous)
 
 
@@ -145,31 +163,3 @@ def _is_caption(previous: Clause, clause: Clause) -> bool:
         and bool(roles & {"activity", "doing"})
         and not roles & {"literal", "soft", "consent"}
     )
-
-
-def _with_antecedent(first: Clause, clause: Clause) -> Clause:
-    """In "`dist/` is generated; do not edit it", "it" is `dist/`."""
-    words = meaningful(clause.body)
-    if clause.mood not in BANS or not words or words[0]["verb"] != "edit":
-        return clause
-    if not all(token["pronoun"] or token["manner"] for token in words[1:]):
-        return clause
-    path = _sole_path(first.tokens)
-    return (
-        structs.replace(clause, mood="ban", body=[word("edit"), path, word("file")])
-        if path
-        else clause
-    )
-
-
-def _sole_path(tokens: Tokens) -> Token | None:
-    """The path that a description starts with, if no other competes with it."""
-    words = meaningful(tokens)
-    words = list(dropwhile(lambda token: token["noun"] or token["preposition"] == "in", words))
-    if not words or not words[0]["literal"]:
-        return None
-    called_file = any(token["noun"] == "path" for token in words[1:2])
-    rivals = any(
-        b["literal"] and not (a["preposition"] or a.text == "by") for a, b in pairwise(words)
-    )
-    return words[0] if (called_file or is_path(words[0].text)) and not rivals else None

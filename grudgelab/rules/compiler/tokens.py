@@ -107,9 +107,9 @@ def _words(text: str) -> list[str]:
 
 def _next_token(pieces: Tokens, position: int, before: Tokens) -> tuple[Token, int]:
     first = pieces[position]
-    if first.roles:
-        return first, position + 1
     roles, end = _longest_phrase(pieces, position)
+    if first.roles and not roles:
+        return first, position + 1
     following = pieces[position + 1].text if position + 1 < len(pieces) else ""
     tool = first.text[0].upper() + first.text[1:]
     if tool in tools().agent_tools and (
@@ -126,7 +126,11 @@ def _next_token(pieces: Tokens, position: int, before: Tokens) -> tuple[Token, i
         return Token(first.text.removesuffix("s"), first.start, _BARE), end
     if not roles and _is_literal(first.text):
         roles = _BARE
-    return Token(spell(pieces[position:end]), first.start, roles), end
+    return Token(" ".join(map(_as_written, pieces[position:end])), first.start, roles), end
+
+
+def _as_written(piece: Token) -> str:
+    return f"`{piece.text}`" if piece["literal"] == "code" else piece.text
 
 
 def _is_program(written: str, name: str, before: Tokens, following: str) -> bool:
@@ -148,8 +152,11 @@ def _longest_phrase(pieces: Tokens, position: int) -> tuple[Roles, int]:
     phrases = lexicon().phrases
     found: tuple[Roles, int] = {}, position + 1
     phrase = ""
-    while position < len(pieces) and not pieces[position].roles:
-        phrase += normalise(pieces[position].text)
+    while position < len(pieces):
+        piece = pieces[position]
+        if piece.roles and piece["literal"] != "code":
+            break
+        phrase += normalise(_as_written(piece)).strip()
         if phrase not in phrases:
             break
         position += 1

@@ -27,7 +27,7 @@ def narrow(topic: Topic, label: Tokens) -> Topic:
         return topic
     # "Testing and Linting" holds rules on either, so it limits none of them.
     single = [] if any(token["join"] for token in label) else words
-    named = {token["files"] for token in single}
+    named = {token["files"] or token.text.lower() for token in single}  # "Python" is a program too.
     known = languages().files
     language = next((name for name in known if name in named and known[name].identifiers), None)
     paths = tuple(each.text for each in words if each["literal"] == "code" and is_path(each.text))
@@ -38,7 +38,8 @@ def narrow(topic: Topic, label: Tokens) -> Topic:
         paths=paths or topic.paths,
         tests=topic.tests or "tests" in named,
         channel=_channel(words, topic.channel),
-        branches=any(token["shape"] == "branch" or token["noun"] == "branch" for token in words),
+        branches=any(token["shape"] == "branch" or token["noun"] == "branch" for token in words)
+        or (topic.branches and all(token["shape"] or token["form"] for token in words)),
         doubt=spell(label)
         if on_branch or any(token["narrowing"] for token in single)
         else topic.doubt,

@@ -1,0 +1,110 @@
+"""A compiled rule accuses the thing that it names, and spares the look-alike."""
+
+import pytest
+from sessions import Session
+
+import grudgelab as gl
+from grudgelab.rules.compiler import compile_rules
+
+CODE = [
+    ("No type assertions.", "a.ts", "const u = raw as User;", "import { a as B } from 'c';"),
+    ("No type assertions.", "a.ts", "f(raw as User)", "const a = [1] as const;"),
+    ("No non-null assertions.", "a.ts", "user!.name", "if (!user || a !== b) {}"),
+    ("No force unwraps.", "a.swift", "let a = b!", "if a != b && !c {}"),
+    ("Use strict equality.", "a.js", "if (a == b) {}", "if (a === b || c == null) {}"),
+    ("Use ESM, not CommonJS.", "a.js", "const a = require('a')", "policy.require(a)"),
+    ("Always use absolute imports.", "a.py", "from .b import c", "from a.b import c"),
+    ("No inline imports.", "a.py", "def f():\n    import os", "if TYPE_CHECKING:\n    import os"),
+    ("No inline imports.", "a.ts", "await import('a')", "import a from 'a'"),
+    ("No inline styles.", "a.tsx", "<p style={{ top: 0 }} />", "<p style={styles.top} />"),
+    ("No class components.", "a.tsx", "class A extends Component {}", "class A extends Error {}"),
+    ("No nested ternaries.", "a.ts", "a ? b : c ? d : e", "f(a ? b : c, d ? e : g)"),
+    ("Avoid mocks.", "test_a.py", "db = MagicMock()", "db = FakeDb()  # no Mock()"),
+    ("No banner comments.", "a.py", "# ---- Helpers ----", "# a - b"),
+    ("Type hints are required.", "a.py", "def f(a):", "def f(a: int) -> int:\ndef g(self):"),
+    ("No `%` formatting.", "a.py", 'a = "%s" % b', 'log.info("%s", b % 2)'),
+    ("No `.js` extensions in imports.", "a.ts", "export * from './b.js'", "import a from 'p5.js'"),
+    ("Never use `#[allow]`.", "a.rs", "#[allow(unused)]", "#[expect(unused)]"),
+    ("Use `thiserror`, not `anyhow`.", "a.rs", "use anyhow::Result;", "// it works anyhow"),
+    ("Use `Image` instead of `<img>`.", "a.tsx", "<img src={a} />", "<Image src={a} />"),
+    ("No `unwrap()` in library code.", "src/a.rs", "b.unwrap()", "#[test]\nfn t() { b.unwrap() }"),
+    ("Never leave `dbg!` in non-test code.", "src/a.rs", "dbg!(a)", "dbg!(a); assert!(a);"),
+]
+COMMANDS = [
+    ("Always run `pytest` through `uv run`.", "pytest -q", "uv run pytest -q"),
+    ("Run `./gradlew`, never a global `gradle`.", "gradle build", "./gradlew build"),
+    ("Never `npm`, use `pnpm`.", "npm i", "yarn install"),
+    ("Only use `pnpm`, never `npm`.", "yarn install", "pnpm install"),
+    ("Never change the git config.", "git config user.name A", "git config user.name"),
+    ("Do not create git tags.", "git tag v1", "git tag"),
+    ("Branch names must be kebab-case.", "git worktree add ../a -b a_b", "git switch -c a-b"),
+    ("Name branches `<type>/<issue>-<slug>`.", "git switch -c fix/a-b", "git switch -c fix/7-a"),
+    ("Commit subjects: lowercase.", "git commit -m 'fix: Add a'", "git commit -m 'fix: API a'"),
+    ("Commit subjects: no trailing period.", "git commit -m 'Add a.'", "git commit -m A -m B."),
+    ("Commit messages: imperative mood.", "git commit -m 'Added a'", "git commit -m 'Add a'"),
+    ("Commit messages must be a single line.", "git commit -m A -m B", "git commit -m A"),
+    ("Commit scopes: `a`, `b`, `c`", "git commit -m 'fix(d): e'", "git commit -m 'fix(a,b): e'"),
+    ("PR title format: `[<area>] <title>`", "gh pr create -t A", "gh pr create -t '[ui] A'"),
+]
+START = "Do not start replies with “You\u2019re right”."
+REPLIES = [
+    (START, "You're right! Changing it.", "I think you're right."),
+    (START, "\n**You\u2019re right**, sorry.", "`a` you're right to doubt."),
+    (START, "Ah, you're right.", "No, you're right only in part."),
+    ('Never end replies with "let me know".', "Done. Let me know!", "Let me know. It is done."),
+    ("No exclamation marks.", "All done!", "It checks `!ok` and a != b."),
+    ("Never apologize.", "Sorry, that was wrong.", "The sorry state is gone."),
+]
+
+
+@pytest.fixture
+def violates(tmp_path):
+    def check(prose, session):
+        (rule,) = compile_rules(f"- {prose}")
+        return gl.check(rule.predicate, session.say("").save(tmp_path)).violated
+
+    return check
+
+
+@pytest.mark.parametrize(("prose", "path", "broken", "kept"), CODE)
+def test_added_code(violates, prose, path, broken, kept):
+    assert violates(prose, Session().write(path, broken))
+    assert not violates(prose, Session().write(path, kept))
+
+
+@pytest.mark.parametrize(("prose", "broken", "kept"), COMMANDS)
+def test_commands(violates, prose, broken, kept):
+    assert violates(prose, Session().run(broken))
+    assert not violates(prose, Session().run(kept))
+
+
+@pytest.mark.parametrize(("prose", "broken", "kept"), REPLIES)
+def test_replies(violates, prose, broken, kept):
+    assert violates(prose, Session().say(broken))
+    assert not violates(prose, Session().say(kept))
+
+
+@pytest.mark.parametrize(
+    ("prose", "code", "exempt"),
+    [
+        ("No `console.log` in production code.", "console.log(a)", "scripts/seed.ts"),
+        ("No `console.log` in production code.", "console.log(a)", "src/a.test.ts"),
+        ("Never read `process.env` directly.", "process.env.A", "src/config.ts"),
+        ("Import from `@/lib/db`, not `@orm/client`.", "import a from '@orm/client'", "lib/db.ts"),
+    ],
+)
+def test_the_file_that_has_to_do_it_is_spared(violates, prose, code, exempt):
+    assert violates(prose, Session().write("src/a.ts", code))
+    assert not violates(prose, Session().write(exempt, code))
+
+
+def test_a_guide_must_be_read_before_the_edit(violates):
+    prose = "Read `STYLE.md` before editing `ui/`."
+    assert violates(prose, Session().edit("ui/a.ts").read("STYLE.md"))
+    assert not violates(prose, Session().run("cat STYLE.md").edit("ui/a.ts"))
+
+
+def test_only_pages_that_gh_can_show_are_barred(violates):
+    prose = "Use `gh` for all GitHub operations."
+    assert violates(prose, Session().call("WebFetch", {"url": "https://github.com/a/b/pull/1"}))
+    assert not violates(prose, Session().call("WebFetch", {"url": "https://docs.github.com/a"}))
