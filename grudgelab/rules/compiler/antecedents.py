@@ -11,9 +11,11 @@ from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, word
 
 def with_antecedent(clause: Clause, earlier: list[Clause]) -> Clause:
     """The clause with what it points at put in, if only one thing can be meant."""
+    if clause.mood not in (*BANS, "must") or clause.subject:
+        return clause
     words = [token for token in meaningful(clause.body) if not token["manner"]]
     named = [each for each in earlier if any(map(_names, each.tokens))]
-    if not words or not named or clause.subject:
+    if not words or not named:
         return clause
     if clause.mood == "must" and words[-1].text.startswith("--") and len(words) == 2:
         return _with_owner(clause, words[-1], named[-1])
@@ -72,7 +74,8 @@ def _subject(tokens: Tokens) -> list[Token]:
 
 def _is_generic(token: Token) -> bool:
     generic = token["noun"] or token["preposition"] == "in" or token["files"] == "code"
-    return bool(generic or token["manner"] == "generated") and not _names(token)
+    is_doing = token["verb"] in ("run", "use") and token.text.endswith("ing")
+    return bool(generic or is_doing or token["manner"] == "generated") and not _names(token)
 
 
 def _as_files(subject: Tokens) -> list[Token]:

@@ -92,7 +92,7 @@ def _sparing(action: Action, offered: Tokens) -> Action:
     texts = [token.text for token in offered]
     if action.verb is Verb.EDIT and action.conditions:
         # "Use `config.ts`, not `process.env`": that one file has to use it.
-        homes = [token.text for token in offered if sort_of(Thing(token), None) == "path"]
+        homes = [token.text for token in offered if _is_home(token)]
         homes += [f"**/{text[2:]}*" for text in texts if re.fullmatch(r"@/[\w/-]+", text)]
         return structs.replace(action, exceptions=(*action.exceptions, *homes))
     if action.verb is not Verb.RUN:
@@ -107,6 +107,11 @@ def _sparing(action: Action, offered: Tokens) -> Action:
         and any(_is_form(text, str(t)) for t in targets)
     ]
     return structs.replace(action, targets=targets, exceptions=(*action.exceptions, *forms))
+
+
+def _is_home(token: Token) -> bool:
+    is_marked = token["literal"] == "code" or "." in token.text  # Unlike "async/await".
+    return is_marked and sort_of(Thing(token), None) == "path"
 
 
 def _is_form(command: str, general: str) -> bool:

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from grudgelab.rules.compiler.tokens import Token, Tokens
 
 BANS = ("ban", "no")
+_IDLE = frozenset({"filler", "join"})
 
 
 class UnclearError(Exception):
@@ -41,7 +42,7 @@ def is_filler(token: Token) -> bool:
 
 
 def meaningful(tokens: Tokens) -> list[Token]:
-    return [token for token in tokens if not is_filler(token) and not token["join"]]
+    return [token for token in tokens if _IDLE.isdisjoint(token.roles)]
 
 
 def split_sentences(tokens: Tokens) -> Iterator[Tokens]:
@@ -275,7 +276,8 @@ def _find_mood(tokens: Tokens) -> tuple[str | None, Tokens, Tokens]:
     (mood,) = telling
     if moods[0] in BANS and "must" in moods:
         return None, (), tokens  # "Don't need to" and "not always" ban nothing.
-    if tokens[marked[0]].text[0].isalpha() and any(tokens[i]["ceasing"] for i in marked[1:]):
+    negated = moods[0] != "must" and tokens[marked[0]].text[0].isalpha()
+    if negated and any(tokens[i]["ceasing"] for i in marked[1:]):
         return None, (), tokens  # Nor does "don't stop using".
     if tokens[marked[0]]["verdict"] or mood == "only":
         return mood, (), [*subject, *body]

@@ -20,8 +20,10 @@ def habit_checks(clause: Clause) -> list[Check]:
     insists = clause.mood in ("must", "only") or any(map(_is_sweeping, clause.body))
     if clause.mood not in (None, "must", "only"):
         return []
+    spans = {name.text for token in words for name in (token, *token.gloss) if name["literal"]}
+    named = None if words[1:] else words[0]["habit"]
     for name, habit in tools().habit.items():
-        if [token["habit"] for token in words] == [name] or _shows(words, habit):
+        if name == named or (spans and _shows(words, spans, habit)):
             return [_requiring(habit.flag, [habit.command])]
     if insists and (checks := _runner_checks(words)):
         return checks
@@ -38,12 +40,12 @@ def _is_sweeping(token: Token) -> bool:
     return token["manner"] == "exclusive" or token.text.lower() in ("all", "every")
 
 
-def _shows(words: Tokens, habit: Habit) -> bool:
+def _shows(words: Tokens, spans: set[str], habit: Habit) -> bool:
     """ "Open as draft (`gh pr create --draft`)" names the habit loosely and then shows it."""
-    spans = {name.text for token in words for name in (token, *token.gloss) if name["literal"]}
+    if not spans <= {f"{habit.command} {flag}" for flag in (habit.flag, *habit.aliases)}:
+        return False
     said = normalise(spell([token for token in words if not token["literal"]])).split()
-    forms = {f"{habit.command} {flag}" for flag in (habit.flag, *habit.aliases)}
-    return bool(said and spans) and spans <= forms and set(said) <= set(habit.about.split())
+    return bool(said) and set(said) <= set(habit.about.split())
 
 
 def _runner_checks(words: Tokens) -> list[Check]:
@@ -73,6 +75,8 @@ def _only_connects(token: Token) -> bool:
 
 def site_checks(clause: Clause) -> list[Check]:
     """ "Use `gh` for all GitHub operations" bans fetching the pages that `gh` would show."""
+    if not any("site" in token.roles for token in clause.body):
+        return []
     rest = [token for token in meaningful(clause.body) if not _only_connects(token)]
     site = tools().site.get(rest[-1]["site"] or "") if len(rest) == 2 else None
     limited = clause.subject or any(link.kind != "rather" for link in clause.links)

@@ -14,6 +14,7 @@ from grudgelab.rules.compiler.literals import is_command, is_known_code, is_path
 from grudgelab.rules.compiler.tokens import Token, Tokens, split_pieces, tag
 
 _MARKS = {"!": ".", "?": "?", ".": ".", "->": "→", "=>": "→", "→": "→", "✅": "✅"}
+_BATCH = 10
 _SHORTHAND = re.compile(r"START|END|[A-Z]{4,}?(?=END|[^A-Z]|$)")
 
 
@@ -29,23 +30,34 @@ class _Data(Struct, frozen=True):
 
 
 @cache
-def _idioms() -> list[tuple[re.Pattern[str], Idiom]]:
-    data = msgspec.convert(load("idioms"), _Data)
+def _data() -> _Data:
+    return msgspec.convert(load("idioms"), _Data)
 
-    def compiled(says: str) -> re.Pattern[str]:
-        pattern = _SHORTHAND.sub(lambda name: f"(?:{data.shorthand[name[0]]})", says)
-        return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
 
-    return [(compiled(idiom.says), idiom) for idiom in data.idioms]
+@cache
+def _pattern(idioms: tuple[Idiom, ...]) -> re.Pattern[str]:
+    """Matches any of them."""
+    either = "|".join(idiom.says for idiom in idioms)
+    pattern = _SHORTHAND.sub(lambda name: f"(?:{_data().shorthand[name[0]]})", either)
+    return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
+
+
+@cache
+def _batches() -> list[tuple[re.Pattern[str], tuple[Idiom, ...]]]:
+    """Most text holds no idiom, and one search for a whole batch shows that sooner."""
+    idioms = _data().idioms
+    batches = [idioms[start : start + _BATCH] for start in range(0, len(idioms), _BATCH)]
+    return [(_pattern(batch), batch) for batch in batches]
 
 
 def plainly(tokens: Tokens) -> Tokens:
     pieces = original = [piece for token in tokens for piece in _untagged(token)]
     outline = " ".join(map(_outline, pieces))
-    for pattern, idiom in _idioms():
-        if matches := list(pattern.finditer(outline)):
-            pieces = _rewrite(pieces, matches, idiom)
-            outline = " ".join(map(_outline, pieces))
+    for any_of, batch in _batches():
+        for idiom in batch if any_of.search(outline) else ():
+            if matches := list(_pattern((idiom,)).finditer(outline)):
+                pieces = _rewrite(pieces, matches, idiom)
+                outline = " ".join(map(_outline, pieces))
     return tokens if pieces is original else tag(pieces)
 
 

@@ -1,7 +1,7 @@
 """Every phrase in the data files, with the roles that it can play."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ class Lexicon(Struct, frozen=True):
     """The start of a longer phrase is listed too, with no roles, so a search knows to go on."""
 
 
+@lru_cache(maxsize=4096)
 def normalise(word: str) -> str:
     return word.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("-", " ")
 
