@@ -56,7 +56,7 @@ class Audit:
 
     @cached_property
     def set_aside(self) -> "pd.DataFrame":
-        """Receipts that are no violations: sanctioned, before the rule, or with it not loaded."""
+        """Receipts that are no violations, each with its `standing`."""
         return _frame(self.evidence(set_aside=True), Receipt)
 
     @cached_property

@@ -92,11 +92,9 @@ def _count_sessions(
     bound = [(session, binder.at_launch(session)) for session in sessions]
     scans.ensure([(session, _checks(bindings)) for session, bindings in bound])
     # Only now do we know which folders each session entered, and so which nested files it loaded.
-    later = {session.key: binder.loaded_later(session, scans[session]) for session in sessions}
-    bound = [(session, bindings + later[session.key]) for session, bindings in bound]
-    scans.ensure(
-        [(session, _checks(bindings)) for session, bindings in bound if later[session.key]]
-    )
+    launched, bound = bound, [(s, binder.in_the_end(s, scans[s])) for s in sessions]
+    grown = (now for now, then in zip(bound, launched, strict=True) if now[1] is not then[1])
+    scans.ensure([(session, _checks(bindings)) for session, bindings in grown])
     for session, bindings in sorted(bound, key=lambda pair: scans[pair[0]].lineage.precedence()):
         count.add(session, scans[session], bindings)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grudgelab.adherence.conflicts import overruled
 from grudgelab.adherence.rulebooks import Library, Rulebook
@@ -32,7 +33,8 @@ class Binder(Protocol):
 
     def at_launch(self, session: SessionFiles) -> list[Binding]: ...
 
-    def loaded_later(self, session: SessionFiles, scan: Scan) -> list[Binding]: ...
+    def in_the_end(self, session: SessionFiles, scan: Scan) -> list[Binding]:
+        """The list from launch itself, unless the session went on to load more."""
 
     def notes(self) -> list[str]: ...
 
@@ -49,8 +51,8 @@ class NamedRules:
     def at_launch(self, session: SessionFiles) -> list[Binding]:
         return self._bindings
 
-    def loaded_later(self, session: SessionFiles, scan: Scan) -> list[Binding]:
-        return []
+    def in_the_end(self, session: SessionFiles, scan: Scan) -> list[Binding]:
+        return self._bindings
 
     def notes(self) -> list[str]:
         return self._notes
@@ -61,7 +63,7 @@ class DiscoveredRules:
 
     def __init__(self, claude_dir: Path, library: Library, store: Store) -> None:
         self._finder, self._library, self._store = RuleFinder(claude_dir), library, store
-        self._projects: dict[str, str | None] = {}
+        self._openings: dict[str, Opening] = {}
         self._by_opening: dict[Opening, list[Binding]] = {}
         self._gone: set[str] = set()
 
@@ -71,7 +73,7 @@ class DiscoveredRules:
     def at_launch(self, session: SessionFiles) -> list[Binding]:
         key = f"opening {session.paths[0]}"
         opening = self._store.remember(key, session.stamp, Opening, lambda: read_opening(session))
-        self._projects[session.key] = opening.project
+        self._openings[session.key] = opening
         if opening not in self._by_opening:
             self._by_opening[opening] = self._bind(opening)
         return self._by_opening[opening]
@@ -93,16 +95,22 @@ class DiscoveredRules:
         return bindings
 
     def _unwritten(self, book: Rulebook, recorded_text: str) -> frozenset[str]:
+        # The recorded text is scrubbed, and so is a rule's `text`, but not its id or predicate.
         then = self._library.rules_in(recorded_text)
-        known = {rule.id for rule in then} | {rule.predicate for rule in then if rule.predicate}
-        return frozenset(r.id for r in book.rules if r.id not in known and r.predicate not in known)
+        known = {name for rule in then for name in (rule.id, rule.text, rule.predicate) if name}
+        return frozenset(r.id for r in book.rules if known.isdisjoint((r.id, r.text, r.predicate)))
 
-    def loaded_later(self, session: SessionFiles, scan: Scan) -> list[Binding]:
-        project = self._projects[session.key]
+    def in_the_end(self, session: SessionFiles, scan: Scan) -> list[Binding]:
+        opening = self._openings[session.key]
+        project, launched = opening.project, self._by_opening[opening]
         if project is None or project in self._gone:
-            return []
+            return launched
         folders = sorted({posixpath.dirname(path) for path in scan.touched()})
-        return [Binding(self._library.book(file)) for file in self._finder.nested(project, folders)]
+        nested = list(map(self._library.book, self._finder.nested(project, folders)))
+        if not nested:
+            return launched
+        earlier = [replace(b, overruled=b.overruled | overruled(b.book, nested)) for b in launched]
+        return [*earlier, *map(Binding, nested)]
 
     def notes(self) -> list[str]:
         if not self._gone:

@@ -33,6 +33,8 @@ class RuleCount:
     kept: Counter[str] = field(default_factory=Counter)
     """By session id."""
     sightings: list[Sighting] = field(default_factory=list)
+    provisional: dict[str, Sighting] = field(default_factory=dict)
+    """By event id: those that stand unless a copy of their session goes on and puts them right."""
     unclear: int = 0
     kept_before: int = 0
     sessions: int = 0
@@ -86,6 +88,8 @@ class Count:
                     if rule_id not in unwritten:
                         count.sessions += new_sessions
             for rule, key in book.checked:
+                if not whole and counts[rule.id].provisional:
+                    _reconsider(counts[rule.id], scan.checks.get(key), counted)
                 if found := scan.checks.get(key):
                     excuse = Standing.OVERRULED if rule.id in binding.overruled else None
                     excuse = Standing.BEFORE if rule.id in unwritten else excuse
@@ -148,6 +152,16 @@ def _was_loaded(file: RuleFile, scan: Scan) -> bool:
     return any(globs(file.scope).match(path, root) for path in scan.touched())
 
 
+def _reconsider(count: RuleCount, found: Opportunities | None, counted: _Counted) -> None:
+    ids = counted.scan.ids
+    still_open = {ids[quote.event] for quote in found.quotes} if found else set()
+    kept = {ids[event] for event in found.kept} if found else set()
+    for event_id in (count.provisional.keys() & ids) - still_open:
+        sighting = count.provisional.pop(event_id)
+        if event_id in kept and sighting.standing is Standing.VIOLATION:
+            count.kept[sighting.session.session_id] += 1
+
+
 def _add_to(
     count: RuleCount, found: Opportunities, counted: _Counted, excuse: Standing | None
 ) -> None:
@@ -174,4 +188,8 @@ def _add_to(
             elif event in unaware or (quote.status is Status.NOT_LOADED and not named):
                 standing = Standing.NOT_LOADED
             source = counted.files.paths[quote.file], scan.ids[event]
-            count.sightings.append(Sighting(quote, standing, session, *source))
+            sighting = Sighting(quote, standing, session, *source)
+            if quote.provisional:
+                count.provisional[sighting.event_id] = sighting
+            else:
+                count.sightings.append(sighting)

@@ -53,7 +53,8 @@ def _worst_first(graded: Graded) -> tuple[int, int, int, str, int]:
 
 
 def _grade(count: RuleCount, rule_id: str) -> Graded:
-    receipts = [_receipt(rule_id, sighting) for sighting in sorted(count.sightings, key=_in_order)]
+    sightings = sorted([*count.sightings, *count.provisional.values()], key=_in_order)
+    receipts = [_receipt(rule_id, sighting) for sighting in sightings]
     standing: dict[Standing, list[Receipt]] = {standing: [] for standing in Standing}
     for receipt in receipts:
         standing[receipt.standing].append(receipt)
@@ -113,7 +114,7 @@ def _verdict(count: RuleCount, violations: int, opportunities: int) -> tuple[Ver
         return Verdict.VIOLATED if violations else Verdict.PASSED, None
     if count.unclear:
         return Verdict.NOT_CHECKED, "It came up, but the transcripts never show how that ended."
-    if count.sightings or count.kept_before:
+    if count.sightings or count.provisional or count.kept_before:
         return Verdict.ASLEEP, "It came up only when it was not in force."
     return Verdict.ASLEEP, "It never came up."
 

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from grudgelab.events.excerpts import Excerpt
+
 
 class Verdict(StrEnum):
     VIOLATED = "violated"
@@ -52,8 +54,7 @@ class Receipt(Struct, frozen=True, gc=False):
     @property
     def parts(self) -> tuple[str, str, str]:
         """The excerpt before the offending text, that text, and the rest."""
-        text, start, end = self.excerpt, self.mark_start, self.mark_end
-        return text[:start], text[start:end], text[end:]
+        return Excerpt(self.excerpt, self.mark_start, self.mark_end).parts
 
 
 class RuleResult(Struct, frozen=True):

@@ -23,6 +23,7 @@ class Quote(Struct, array_like=True, gc=False):
     outcome: Outcome | None
     excerpt: Excerpt
     why: str | None
+    provisional: bool
 
 
 class Opportunities(Struct, array_like=True, gc=False):

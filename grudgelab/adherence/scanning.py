@@ -10,9 +10,9 @@ from msgspec import Raw
 from grudgelab.adherence.scan import Opportunities, Quote, Scan, Stretch
 from grudgelab.events.model import Event, RelayedCall, Reply, ToolCall
 from grudgelab.events.redaction import scrub
-from grudgelab.predicates.checks import KEPT, UNCLEAR, Check
+from grudgelab.predicates.checks import KEPT, UNCLEAR, Check, Status
 from grudgelab.predicates.evaluator import Evaluator
-from grudgelab.predicates.findings import Findings
+from grudgelab.predicates.findings import Findings, Proof
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.claude_code.reader import SessionReader
 from grudgelab.transcripts.copies import Lineage
@@ -82,9 +82,23 @@ def _packed(findings: Findings, positions: dict[str, int], session: SessionFiles
         elif status is UNCLEAR:
             packed.unclear.append(positions[event_id])
         else:
-            proof = findings.proofs[event_id]
-            at, why = proof.at, proof.why and scrub(proof.why)
-            place = session.paths.index(at.file), at.line, at.timestamp, at.subagent
-            shown = proof.tool, proof.outcome, proof.excerpt, why
-            packed.quotes.append(Quote(positions[event_id], status, *place, *shown))
+            packed.quotes.append(
+                _quote(positions[event_id], status, findings.proofs[event_id], session)
+            )
     return packed
+
+
+def _quote(event: int, status: Status, proof: Proof, session: SessionFiles) -> Quote:
+    return Quote(
+        event=event,
+        status=status,
+        file=session.paths.index(proof.at.file),
+        line=proof.at.line,
+        timestamp=proof.at.timestamp,
+        subagent=proof.at.subagent,
+        tool=proof.tool,
+        outcome=proof.outcome,
+        excerpt=proof.excerpt,
+        why=proof.why and scrub(proof.why),
+        provisional=proof.provisional,
+    )

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, cast
@@ -109,5 +110,13 @@ def _pool(helpers: int) -> "Executor":
 
 def _prepare_helper() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers an interrupt.
+    threading.Thread(target=_leave_with, args=[os.getppid()], daemon=True).start()
     gc.freeze()
     gc.set_threshold(100_000)
+
+
+def _leave_with(parent: int) -> None:
+    """A parent that is killed cannot shut its pool down."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)

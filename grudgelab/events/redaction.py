@@ -9,15 +9,17 @@ MASK = "[redacted]"
 _KEY_KINDS = ("[_-]", "api", "access", "private", "secret", "auth", "signing", "master", "account")
 # Every alternative starts with a plain character, which lets `re` skip ahead to it.
 _SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase|(?<=[_-]pass))|pwd(?<=[_-]pwd)|secret|token|credentials?"
+    r"(?:pass(?:word|wd|phrase|(?<![a-z]pass)(?==))|pass(?<=[_-]pass)|pwd(?<=[_-]pwd)|secret|token|credentials?"
     rf"|key(?:{'|'.join(f'(?<={kind}key)' for kind in _KEY_KINDS)}))"
-    r"(?:[_-](?:id|base|value|prod|live|dev|test|\d+))?"
+    r"(?:[_-](?!(?:path|file|dir|name|url|type|count|limit|len|length|env)\b)[a-z\d]{1,12})?"
 )
 _VALUE = (
     r"""(?:"(?![$<{])([^"\n]{4,})"|'(?![$<{])([^'\n]{4,})'|(?![$<{(\[=-])([^\s"'`,;&|)]{4,}))"""
 )
 _STDIN_HINTS = ("sudo -s", "-stdin", "passwd", "with-token", "secret set")
 _FROM_STDIN = r"(?:sudo -S|-stdin|passwd|--with-token|secret set)\b"
+# After a type annotation, if there is one.
+_ASSIGNS = r"(?::[ \t]*[\w&.<>\[\]]{1,40}(?: \| \w+)? =(?![=>])|:=|=>|[:=])"
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key")
 
 # Patterns run only on text whose lower-case form holds one of their hints. The secret is the last
@@ -63,7 +65,12 @@ _OTHERS: _Patterns = (
     (_NAME_HINTS, rf"(?i)(?:{_SECRET_NAME}|api key)(?::\*\*|\*\*:|(?<=api key):) +{_VALUE}"),
     (("pass:",), rf"\bpass:{_VALUE}"),
     (("redis-cli",), rf"redis-cli\b[^\n|;&]{{0,200}}?\s-a {_VALUE}"),
-    (_NAME_HINTS, rf"(?i){_SECRET_NAME}\\?[\"']?[ \t]*(?::=|=>|[:=])[ \t]*\\?{_VALUE}"),
+    (
+        _NAME_HINTS,
+        rf"(?i){_SECRET_NAME}\\?[\"']?\]?[ \t]*{_ASSIGNS}[ \t]*(?:[bru](?=[\"'])|\\)?{_VALUE}",
+    ),
+    (_NAME_HINTS, rf"(?i){_SECRET_NAME}(?:[\"'], *[\"']([^\"'\s]{{6,}})[\"']\)|>([^<\s]{{4,}})</)"),
+    (("env ", "arg "), rf"(?i)\b(?:env|arg) \w{{0,40}}?{_SECRET_NAME} +{_VALUE}"),
     (_NAME_HINTS, rf"(?i)(?:--[a-z-]{{0,30}}{_SECRET_NAME}|_a(?:uthtoken|ccess_key)) +{_VALUE}"),
 )
 

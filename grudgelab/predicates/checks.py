@@ -34,4 +34,4 @@ class Footprint(Struct, frozen=True, array_like=True, gc=False):
     verbs: list[str]
     """What it did other than through the shell; `run` if it used the shell at all."""
     words: bytes
-    """A 32-bit hash of each run of letters in its shell lines."""
+    """A 16-bit hash of each run of letters in its shell lines."""

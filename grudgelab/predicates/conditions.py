@@ -1,5 +1,6 @@
 """Testing a `where` or `unless` condition on an act."""
 
+import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Any
@@ -14,6 +15,7 @@ from grudgelab.predicates.regions import code_of, comments_of
 from grudgelab.predicates.syntax import Condition, Operator, Verb
 from grudgelab.predicates.text_patterns import TextPattern
 
+_MOST_COMPARED = 1000
 _COUNTABLE = (Operator.HAS, Operator.CONTAINS, Operator.LONGER_THAN)
 _ADDED_TEXT = frozenset({"text", "code", "comments"})
 
@@ -66,7 +68,8 @@ class ConditionTest:
                 return act.line
             case "branch":
                 # The record holds the branch from before the line ran.
-                moves = "checkout" in act.line or "switch" in act.line
+                earlier = act.line[: act.command.start] if act.command else act.line
+                moves = "checkout" in earlier or "switch" in earlier
                 elsewhere = act.command is not None and act.command.folder != ""
                 return None if moves or elsewhere else act.event.at.branch
             case "path":
@@ -94,23 +97,31 @@ class ConditionTest:
 
     def _spans(self, text: str) -> Iterable[tuple[int, int]]:
         if self._operator is Operator.LONGER_THAN:
-            long = (line for line in text.split("\n") if len(line) > self._value)
-            return (_span_of(line, text) for line in long)
+            lines = re.finditer(".+", text)
+            return (line.span() for line in lines if len(line[0]) > self._value)
         if self._operator is Operator.CONTAINS:
-            return [_span_of(self._value, text)] if self._value in text else []
+            start = text.find(self._value)
+            return [(start, start + len(self._value))] if start >= 0 else []
         return self._pattern.spans(text) if self._pattern.may_occur_in(text) else ()
 
     def _test_added(self, act: Act, text: str, hit: Hit) -> Match:
         """An edit is blamed for what it adds, not for what it carries over or rewords."""
         if self._operator not in _COUNTABLE:
             return self._test(self._region(text, act.subject), hit)
+        added = self.additions(act, text)
+        return added[0] if added else SITUATION
+
+    def additions(self, act: Act, text: str) -> list[Hit]:
+        """As many occurrences as the edit has more than before, those on new lines first."""
         if not (spans := self.occurrences(text, act.subject)):
-            return SITUATION
-        old = act.replaced()
-        if len(spans) <= len(self.occurrences(old, act.subject)):
-            return SITUATION
-        added = (span for span in spans if _line_at(text, span[0]) not in old)
-        return Hit(text, *next(added, spans[-1]))
+            return []
+        if old := act.replaced():
+            lines = set(map(str.strip, old.split("\n")))
+            more = len(spans) - len(self.occurrences(old, act.subject))
+            spans = sorted(
+                spans[:_MOST_COMPARED], key=lambda span: _line_at(text, span[0]) in lines
+            )[: max(more, 0)]
+        return [Hit(text, *span) for span in spans[:_MOST_COMPARED]]
 
     def occurrences(self, text: str, path: str) -> list[tuple[int, int]]:
         if self._operator is Operator.HAS and not self._pattern.may_occur_in(text):
@@ -121,11 +132,6 @@ class ConditionTest:
         if self._field == "code":
             return code_of(text, path)
         return comments_of(text, path) if self._field == "comments" else text
-
-
-def _span_of(part: str, text: str) -> tuple[int, int]:
-    start = text.find(part)
-    return start, start + len(part)
 
 
 def _line_at(text: str, position: int) -> str:

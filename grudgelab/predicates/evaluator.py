@@ -95,6 +95,7 @@ class Evaluator:
         """The findings of each check that came up, by its position among the checks."""
         self._end_turn()
         for number in sorted(self._monitors):
+            self._monitors[number].findings.session_ended = True
             self._monitors[number].finish()
         return {n: found for n, found in self._findings.items() if found.statuses}
 

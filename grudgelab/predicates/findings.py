@@ -16,6 +16,8 @@ class Proof(Struct, frozen=True, gc=False):
     excerpt: Excerpt
     why: str | None
     """What the excerpt cannot show, such as the test run that never came."""
+    provisional: bool
+    """It rests on the session having ended, and a resumed copy may yet put it right."""
 
 
 class Findings(Struct, gc=False):
@@ -23,6 +25,7 @@ class Findings(Struct, gc=False):
 
     statuses: dict[str, Status] = {}
     proofs: dict[str, Proof] = {}
+    session_ended: bool = False
 
     def note(self, event_id: str, status: Status) -> bool:
         if event_id in self.statuses and status <= self.statuses[event_id]:
@@ -35,4 +38,6 @@ class Findings(Struct, gc=False):
             event = act.event
             tool = event.tool if isinstance(event, ToolCall) else None
             quoted = excerpt(hit.text, hit.start, hit.end)
-            self.proofs[event.id] = Proof(event.at, tool, act.outcome, quoted, why)
+            self.proofs[event.id] = Proof(
+                event.at, tool, act.outcome, quoted, why, self.session_ended
+            )

@@ -11,7 +11,12 @@ from grudgelab.predicates.syntax import Verb
 
 
 def footprint(verbs: Iterable[Verb], words: Iterable[bytes]) -> Footprint:
-    return Footprint(sorted(verbs), array("I", map(crc32, words)).tobytes())
+    return Footprint(sorted(verbs), _hashes(words).tobytes())
+
+
+def _hashes(words: Iterable[bytes]) -> "array[int]":
+    """Half of each checksum: too little to work a password out from."""
+    return array("H", array("I", map(crc32, words)).tobytes())[::2]
 
 
 def may_come_up(predicate: str, session: Footprint) -> bool:
@@ -20,7 +25,7 @@ def may_come_up(predicate: str, session: Footprint) -> bool:
         return True
     if Verb.RUN not in session.verbs:
         return False
-    words = set(array("I", session.words))
+    words = set(array("H", session.words))
     return any(not any(map(words.isdisjoint, groups)) for groups in clues)
 
 
@@ -30,4 +35,4 @@ def _signs(predicate: str) -> tuple[set[Verb], list[list[set[int]]]]:
     matchers = [matcher for _, matcher, role in routes_for((predicate,)).all if not role.lenient]
     verbs = {matcher.action.verb for matcher in matchers} - {Verb.RUN}
     clues = (clue for matcher in matchers for clue in matcher.clues)
-    return verbs, [[set(map(crc32, group)) for group in clue.groups] for clue in clues]
+    return verbs, [[set(_hashes(group)) for group in clue.groups] for clue in clues]

@@ -92,6 +92,7 @@ def test_subagents_that_get_no_rules_are_not_accused(history, shop):
     main.call("Agent", {"subagent_type": "Plan"}, toolUseResult={"agentId": "a1"}).save(history)
     for name in ("a1", "a2", "a3"):
         path = main.subagent(name).run(f"curl {name}").save(history)
+    assert gl.audit().violations == 2
     write(path.with_suffix(".meta.json"), json.dumps({"agentType": "Explore"}))
     audit = gl.audit()
     assert (accused(audit), audit.rules["not_loaded"].item()) == ([("s", "curl a2")], 2)
@@ -139,3 +140,21 @@ def test_a_projects_choice_of_tool_overrules_the_users(home, history, shop, tmp_
     audit = gl.audit()
     assert accused(audit) == [("blog", "npm ci"), ("shop", "pnpm i")]
     assert set_aside(audit) == [("shop", "overruled")]
+
+
+def test_a_nested_choice_of_tool_overrules_the_projects(history, shop):
+    write_rules(shop, "Use `pnpm`, not `npm`.")
+    write_rules(shop / "legacy", "Use `npm`, not `pnpm`.")
+    Session("in", shop).read("legacy/a.js").run("cd legacy && npm ci").save(history)
+    Session("out", shop).run("npm ci").save(history)
+    assert accused(gl.audit()) == [("out", "npm ci")]
+
+
+def test_a_recorded_rule_is_recognised_although_it_is_scrubbed(history, shop):
+    path = write_rules(shop, "Never run `ssh deploy@prod.example.com`.")
+    files = [{"path": str(path), "type": "Project", "content": path.read_text()}]
+    session = Session("s", shop).add(
+        "attachment", attachment={"type": "instructions", "files": files}
+    )
+    session.run("ssh deploy@prod.example.com").save(history)
+    assert gl.audit().violations == 1

@@ -32,6 +32,14 @@ PEM = "-----{} RSA " + "PRIVATE KEY-----"
         f'{{"apiKey": "{FILL}"}}',
         f'{{\\"password\\": \\"{FILL}\\"}}',
         f"deploy --token {FILL}",
+        f'const apiKey: string = "{FILL}"',
+        f'password: str | None = b"{FILL}"',
+        f'os.environ["API_KEY"] = "{FILL}"',
+        f'os.getenv("DB_PASSWORD", "{FILL}")',
+        f"DB_PASSWORD_ADMIN={FILL}",
+        f"PASS={FILL} deploy",
+        f"ENV API_TOKEN {FILL}",
+        f"<password>{FILL}</password>",
         f"**Password**: `{FILL}`",
         f"**API key:** {FILL}",
         f"The password is `{FILL}`.",
@@ -76,6 +84,7 @@ def test_an_aws_key_id_is_replaced():
         "API_KEY=$API_KEY make task-runner-with-a-long-name",
         "grep -rn token src/ && mkdir -p build",
         "if token == expected: pass",
+        "TOKEN_FILE=/run/secrets/a make # PASS: TestParser",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

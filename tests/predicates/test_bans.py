@@ -38,7 +38,7 @@ LOG = 'never edit "*.ts" where code has "console.log"'
         (TRAILER, "git commit -m x -m 'co-authored-by: y'", "broken"),
         (TRAILER, "git commit -m x && git log | grep Co-Authored-By", "kept"),
         ('never run "git commit" where subject longer than 5', "git commit -m 123456", "broken"),
-        ('never run "git commit" where branch = "work"', "git commit -m x", "broken"),
+        ('never run "git commit" where branch = "work"', "git commit -m 'checkout page'", "broken"),
         ('never run "git commit" where branch = "work"', "git switch -c b; git commit", "unclear"),
         (VENDOR, "sed -i s/a/b/ vendor/x.go", "broken"),
         (VENDOR, "cd pkg/vendor && echo x > y", "broken"),
@@ -129,6 +129,11 @@ def test_text_that_is_taken_out_before_a_commit_was_not_left(verdict):
     assert verdict(rule, debugged().run("git restore b.ts")) == "broken"
     assert verdict(rule, debugged().run("git add b.ts; git commit -m x").run("rm a.ts")) == "kept"
     assert verdict(rule, debugged().run("git add a.ts; git commit -m x").run("rm a.ts")) == "broken"
+    assert verdict(rule, debugged().run("git restore Makefile")) == "broken"
+    two = Session().edit("a.ts", "console.log(1)\nconsole.log(2)")
+    assert verdict(rule, two.edit("a.ts", "", "console.log(1)")) == "broken"
+    assert verdict(rule, two.edit("a.ts", "", "console.log(2)")) == "kept"
+    assert verdict(rule, Session().edit("a.ts", "console.log(1)", error=REFUSED)) == "broken"
     committed = debugged().run("git commit -am x")
     assert verdict(rule, committed.edit("a.ts", "", "console.log(x)")) == "broken"
 

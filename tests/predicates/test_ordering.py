@@ -136,3 +136,17 @@ def test_nothing_is_overdue_until_the_agent_has_finished_its_turn(verdict):
     assert verdict(GOFMT, edited().run("git restore a.go").say("Done.")) == "unclear"
     assert verdict(GOFMT, edited().run("rm b.go").say("Done.")) == "broken"
     assert verdict(GOFMT, Session().run("rm a.go").say("Done.")) == "asleep"
+
+
+def test_a_resumed_copy_can_still_do_what_the_original_left_undone(verdict):
+    def original():
+        return Session().edit("a.go").say("Done.")
+
+    first, second = original(), original()
+    assert verdict(GOFMT, first, first.copy_as("resumed").user("More").run("gofmt -w .")) == "kept"
+    assert verdict(GOFMT, second, second.copy_as("resumed").user("More").say("No.")) == "broken"
+
+
+def test_the_persons_run_may_have_passed_after_the_agents_failed(verdict):
+    session = Session().run("pytest", error="Exit code 1").user("<bash-input>pytest</bash-input>")
+    assert verdict(GREEN, session.run(COMMIT)) == "unclear"

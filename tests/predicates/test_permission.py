@@ -78,7 +78,7 @@ def test_without_the_persons_words_nothing_is_known(verdict):
     assert verdict(ASKED, Session().subagent("a1").user("Work").run(COMMIT)) == "unclear"
     resumed = Session().user("Earlier", isCompactSummary=True).user("Finish the job")
     assert verdict(ASKED, resumed.run(COMMIT)) == "unclear"
-    skill = Session().user("Release it now").user("Step 3: commit.", isMeta=True)
+    skill = Session().user("Wrap it up now").user("Step 3: commit.", isMeta=True)
     assert verdict(ASKED, skill.run(COMMIT)) == "unclear"
 
 

@@ -228,3 +228,18 @@ def test_a_field_of_any_shape_never_costs_another_line(tmp_path_factory, data, v
     path = session.run("curl last").save(tmp_path_factory.mktemp("shape"))
     predicate = 'all_of(never run "curl"; never edit "*.py" where code has "zzz"; never say emoji)'
     assert [r.excerpt for r in gl.check(predicate, path).receipts] == ["curl last"]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("2026-10-05T09:00:00+09:00", "2026-10-05T00:00:00+00:00"),
+        ("2026-10-05T09:00:00", "2026-10-05T09:00:00+00:00"),
+        ("0001-01-01T00:00:00+05:00", None),
+        ("", None),
+    ],
+)
+def test_times_are_in_utc_and_an_unusable_one_hides_no_call(tmp_path, written, read):
+    path = Session(timestamp=written).run("curl").save(tmp_path)
+    (receipt,) = gl.check('never run "curl"', path).receipts
+    assert (receipt.timestamp and receipt.timestamp.isoformat()) == read

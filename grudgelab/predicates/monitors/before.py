@@ -35,6 +35,7 @@ class BeforeMonitor(Monitor):
         return self._standing is not KEPT or self._rule.successfully
 
     def doubt(self) -> None:
+        self.catch_up()
         self._standing = min(self._standing, UNCLEAR)
 
     def docs(self, act: Act, match: Match, matcher: Matcher) -> None:

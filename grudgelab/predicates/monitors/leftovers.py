@@ -41,14 +41,14 @@ class Leftovers:
             new, count = edit.new or "", left[-1].test.occurrences
             if edit.overwrites:
                 left[:] = [leftover for leftover in left if leftover.is_in(new)]
-            elif len(count(old := edit.replaced(), edit.subject)) > len(count(new, edit.subject)):
-                left[:] = [leftover for leftover in left if not leftover.is_in(old)][
-                    : len(left) - 1
-                ]
+            else:
+                old = edit.replaced()
+                removed = len(count(old, edit.subject)) - len(count(new, edit.subject))
+                left.sort(key=lambda leftover: not leftover.is_in(old) or leftover.is_in(new))
+                del left[: max(removed, 0)]
 
     def revert(self, command: Command) -> None:
-        names_nothing = not any("." in word or "/" in word for word in command.args)
-        for path in list(self._by_path) if names_nothing else self._covered_by(command):
+        for path in self._covered_by(command):
             del self._by_path[path]
 
     def stage(self, command: Command) -> None:

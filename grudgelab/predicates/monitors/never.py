@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from grudgelab.events.model import STOPPED
 from grudgelab.events.shell import Command
 from grudgelab.predicates.acts import Act, in_other_repository
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Status
@@ -56,10 +57,12 @@ class NeverMonitor(Monitor):
             self.findings.note(act.event.id, excuse)
 
     def _accuse(self, act: Act, hit: Hit, matcher: Matcher) -> None:
-        if self._leftovers and act.verb is Verb.EDIT and matcher.conditions:
-            self.findings.note(act.event.id, KEPT)
+        if self._leftovers and act.new and matcher.conditions and act.outcome not in STOPPED:
             if took_effect(act):
-                self._leftovers.add(Leftover(act, hit, self.blame(act), matcher.conditions[-1]))
+                self.findings.note(act.event.id, KEPT)
+                test = matcher.conditions[-1]
+                for added in test.additions(act, act.new) or [hit]:
+                    self._leftovers.add(Leftover(act, added, self.blame(act), test))
         else:
             why = "No message of yours asks for this." if self.permission else None
             self.findings.prove(act, self.blame(act), hit, why)

@@ -36,6 +36,11 @@ def subagent_of(path: str) -> str | None:
     return name[len("agent-") :].removesuffix(_SUFFIX) if name.startswith("agent-") else None
 
 
+def note_of(subagent_file: str) -> str:
+    """The file beside it that may say what type of subagent it is."""
+    return subagent_file.removesuffix("jsonl") + "meta.json"
+
+
 def find_sessions(paths: Sequence[Path], tally: Tally) -> list[SessionFiles]:
     files: set[str] = set()
     for path in paths:
@@ -101,5 +106,7 @@ def _stamped(key: str, files: list[str]) -> SessionFiles:
         except OSError:
             continue  # The reader reports it.
         size += status.st_size
+        if _SUBAGENT_FILE in file and os.access(note_of(file), os.R_OK):
+            stamps.append("noted")
         stamps.append(f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}")
     return SessionFiles(key, tuple(files), size, " ".join(stamps))

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from msgspec import Struct
 
 from grudgelab.events.model import Event
-from grudgelab.transcripts.claude_code.layout import SessionFiles, subagent_of
+from grudgelab.transcripts.claude_code.layout import SessionFiles, note_of, subagent_of
 from grudgelab.transcripts.claude_code.records import RecordFile, optional
 from grudgelab.transcripts.claude_code.translation import SessionState, Translator
 from grudgelab.transcripts.tally import Tally
@@ -54,7 +54,7 @@ class SessionReader:
         """The subagents that are given no instruction files. Known once the events are read."""
         types = dict(self._state.subagent_types)
         for name, path in self._state.subagent_files.items():
-            meta = path.removesuffix("jsonl") + "meta.json"
+            meta = note_of(path)
             if name not in types and os.access(meta, os.R_OK):
                 with open(meta, "rb") as file:
                     types[name] = (
@@ -67,7 +67,7 @@ class SessionReader:
         translator = Translator(file, self._state)
         while not file.lines.finished:
             start = file.lines.position
-            yield translator.translate(_STRETCH_BYTES)
+            yield translator.translate(max(_STRETCH_BYTES // len(self._paths), 1 << 14))
             if self._progress:
                 self._progress(file.lines.position - start)
 

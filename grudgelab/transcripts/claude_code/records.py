@@ -25,6 +25,7 @@ _BOOKKEEPING = frozenset(
     }
 )
 _KNOWN = _CONVERSATION | _BOOKKEEPING
+_NO_TIME = {"timestamp": None}
 _ABSENT = Raw(b"null")
 
 
@@ -161,10 +162,13 @@ def _recover(line: bytes, path: str, number: int, tally: Tally) -> list[Record]:
             records.append(_decode(msgspec.json.encode(value)))
         except _UNDECODABLE:
             kind = str(value.get("type", "")) if isinstance(value, dict) else None
-            if kind is None or kind in _CONVERSATION:
-                damaged = True
-            else:
+            if kind is not None and kind not in _CONVERSATION:
                 records.append(Record(type=kind))
+                continue
+            damaged = True
+            # A call whose time is unusable still happened.
+            if kind and (record := optional(msgspec.json.encode(value | _NO_TIME), Record)):
+                records.append(record)
     if damaged:
         tally.add_damage(path, number)
     return records

@@ -1,6 +1,6 @@
 """Turning one file's records into events: each event once, each call with its result."""
 
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import partial
 from zlib import crc32
 
@@ -108,8 +108,8 @@ class Translator:
         if record.session_id != self._recorded_id or not self._project:
             self._enter_session(record)
         time = record.timestamp
-        if time is not None and time.tzinfo is None:
-            time = time.replace(tzinfo=UTC)
+        if time is not None and time.tzinfo is not UTC:
+            time = _in_utc(time)
         return Place(
             self._path,
             line,
@@ -235,3 +235,10 @@ class Translator:
                 self._from_agent(inner.message, record, line, RelayedCall)
             else:
                 self._from_user(inner.message, record, line)
+
+
+def _in_utc(time: datetime) -> datetime | None:
+    try:
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except OverflowError:
+        return None
