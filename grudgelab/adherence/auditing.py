@@ -65,8 +65,14 @@ def run(request: Request, make_binder: Callable[[Store], Binder]) -> Audit:
         binder = make_binder(store)
         for book in binder.standing_books():
             count.enrol(book)
-        _count_sessions(sessions, binder, Scans(store), count)
-    graded = grade(count.rules.values())
+        scans = Scans(store)
+        bound = _scan(sessions, binder, scans)
+        store.start_closing()
+        for session, bindings in sorted(
+            bound, key=lambda pair: scans[pair[0]].lineage.precedence()
+        ):
+            count.add(session, scans[session], bindings)
+        graded = grade(count.rules.values())
     problem = _unread_input(request, tally) or _nothing_to_read(count, where, tally)
     problem = problem or _nothing_to_check(count, request)
     if request.rule and not problem:
@@ -86,17 +92,16 @@ def run(request: Request, make_binder: Callable[[Store], Binder]) -> Audit:
     )
 
 
-def _count_sessions(
-    sessions: list[SessionFiles], binder: Binder, scans: Scans, count: Count
-) -> None:
+def _scan(
+    sessions: list[SessionFiles], binder: Binder, scans: Scans
+) -> list[tuple[SessionFiles, list[Binding]]]:
     bound = [(session, binder.at_launch(session)) for session in sessions]
     scans.ensure([(session, _checks(bindings)) for session, bindings in bound])
     # Only now do we know which folders each session entered, and so which nested files it loaded.
     launched, bound = bound, [(s, binder.in_the_end(s, scans[s])) for s in sessions]
     grown = (now for now, then in zip(bound, launched, strict=True) if now[1] is not then[1])
     scans.ensure([(session, _checks(bindings)) for session, bindings in grown])
-    for session, bindings in sorted(bound, key=lambda pair: scans[pair[0]].lineage.precedence()):
-        count.add(session, scans[session], bindings)
+    return bound
 
 
 def _checks(bindings: list[Binding]) -> dict[str, Check]:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -57,6 +58,7 @@ class Store:
         self.notes: list[str] = []
         self._path = data_folder() / "store.sqlite3"
         self._pending: list[tuple[bytes, str, int, bytes]] = []
+        self._closing: threading.Thread | None = None
         self._db: sqlite3.Connection | None = None
         try:
             self._open()
@@ -67,6 +69,17 @@ class Store:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._closing:
+            self._closing.join()
+        else:
+            self._finish()
+
+    def start_closing(self) -> None:
+        """For when nothing more will be asked: saving mostly waits on the disk."""
+        self._closing = threading.Thread(target=self._finish)
+        self._closing.start()
+
+    def _finish(self) -> None:
         self.flush()
         self._close()
 
@@ -74,7 +87,7 @@ class Store:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self._path.exists():
             self._create()
-        self._db = sqlite3.connect(self._path, timeout=30)
+        self._db = sqlite3.connect(self._path, timeout=30, check_same_thread=False)
         if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
             raise sqlite3.NotSupportedError("a newer grudgelab wrote it")
         self._db.execute("PRAGMA synchronous = NORMAL")
