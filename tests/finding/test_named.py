@@ -96,3 +96,8 @@ def test_an_unusable_name_is_an_error(machine, name, message):
     machine.write({"latin.md": b"\xef\xbb\xbfa\nb\n\xe9", "big.md": "x" * 5_000_000, "empty/a": ""})
     with pytest.raises(InputError, match=message):
         named_files([machine.top / name])
+
+
+def test_prose_between_two_rules_is_no_front_matter(machine):
+    file, notes = read(machine, '---\nKeep paths short: "always\n---\nrule')
+    assert (file.scope, notes) == ((), [])

@@ -13,7 +13,6 @@ from grudgelab.rules.finding.front_matter import split_front_matter
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.M | re.S)
 _NO_PROSE = re.compile(r"^[ \t]*(?:</?[A-Za-z][^<>\n]*>|@\S+)[ \t]*$", re.M)
-_YAML = re.compile(r"(?:(?:#.*)?\n)*+(?:[a-z][\w-]*:\s|\Z)")
 _BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?=[ \t])", re.M)
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 _SHELLS = {"", "bash", "sh", "shell", "zsh", "console"}
@@ -62,9 +61,7 @@ def read_blocks(text: str) -> list[Block]:
 def _prose_only(text: str) -> str:
     """Blank what is no rule, keeping line numbers."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    top, markdown = split_front_matter(text)
-    if not _YAML.match(top):
-        markdown = top + markdown  # The `---` lines were thematic breaks.
+    _, markdown = split_front_matter(text)
     text = "\n" * (text.count("\n") - markdown.count("\n")) + markdown
     return _BULLET.sub(r"\1-", _NO_PROSE.sub("", _COMMENT.sub(_blank, text)))
 

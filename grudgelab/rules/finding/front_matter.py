@@ -6,6 +6,7 @@ import re
 MAX_CHARACTERS = 64 * 1024
 
 _BLOCK = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_YAML = re.compile(r"""\A(?:(?:#.*)?\n)*+(?:[a-z][\w-]*:\s|\Z)|^[ {"']*paths["']?:""", re.MULTILINE)
 _UNQUOTED_VALUE = re.compile(r"^([\w-]+:[ \t]+|[ \t]*-[ \t]+)([^\s\"'#|>].*)$", re.MULTILINE)
 _BRACES = re.compile(r"\{[^{}]*\}")
 
@@ -15,9 +16,12 @@ class FrontMatterError(Exception):
 
 
 def split_front_matter(text: str) -> tuple[str, str]:
-    """The YAML between the opening `---` lines, if any, and the markdown after it."""
+    """The YAML between the opening `---` lines, if any, and the markdown after it.
+
+    Around anything but YAML, those lines are thematic breaks and the text is all markdown.
+    """
     block = _BLOCK.match(text)
-    return (block[1], text[block.end() :]) if block else ("", text)
+    return (block[1], text[block.end() :]) if block and _YAML.search(block[1]) else ("", text)
 
 
 def scope_in(front_matter: str) -> tuple[str, ...]:
