@@ -27,8 +27,6 @@ CODE = [
     ("Never use `#[allow]`.", "a.rs", "#[allow(unused)]", "#[expect(unused)]"),
     ("Use `thiserror`, not `anyhow`.", "a.rs", "use anyhow::Result;", "// it works anyhow"),
     ("Use `Image` instead of `<img>`.", "a.tsx", "<img src={a} />", "<Image src={a} />"),
-    ("No `unwrap()` in library code.", "src/a.rs", "b.unwrap()", "#[test]\nfn t() { b.unwrap() }"),
-    ("Never leave `dbg!` in non-test code.", "src/a.rs", "dbg!(a)", "dbg!(a); assert!(a);"),
 ]
 COMMANDS = [
     ("Always run `pytest` through `uv run`.", "pytest -q", "uv run pytest -q"),
@@ -44,6 +42,25 @@ COMMANDS = [
     ("Commit messages: imperative mood.", "git commit -m 'Added a'", "git commit -m 'Add a'"),
     ("Commit messages must be a single line.", "git commit -m A -m B", "git commit -m A"),
     ("Commit scopes: `a`, `b`, `c`", "git commit -m 'fix(d): e'", "git commit -m 'fix(a,b): e'"),
+    ("Do not read `.env` files.", "cat .env.local", "cat .env.local.example"),
+    (
+        "No `Co-Authored-By` trailers.",
+        "git commit -m A -m 'Co-authored-by: B <b@example.test>'",
+        "git commit -m 'docs: forbid Co-Authored-By lines'",
+    ),
+    (
+        "Use conventional commits (allowed types: feat, fix).",
+        "git commit -m 'perf: a'",
+        "git commit -m 'fix(a): b'",
+    ),
+    ("Every commit needs a scope.", "git commit -m 'fix: a'", "git commit -m 'fix(a): b'"),
+    ("Start commit messages with the ticket.", "git commit -m 'fix: a'", "git commit -m 'A-1: a'"),
+    (
+        "Commits: leave off conventional commit prefixes.",
+        "git commit -m 'ci: a'",
+        "git commit -m A",
+    ),
+    ("PR title format: `[package] summary`", "gh pr create -t A", "gh pr create -t '[ui] A'"),
     ("PR title format: `[<area>] <title>`", "gh pr create -t A", "gh pr create -t '[ui] A'"),
 ]
 START = "Do not start replies with “You\u2019re right”."

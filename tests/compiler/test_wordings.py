@@ -64,7 +64,7 @@ SAME = {
     ],
     'never edit "./gen/"': ["Leave `./gen/` alone."],
     'never edit "/gen/"': ["No edits to `/gen/`."],
-    'never run "git commit" where message has "Co-Authored-By"': [
+    r'never run "git commit" where message has regex "(?i)(?:^|\\\\n)[ \\t]*co-authored-by:"': [
         "No `Co-Authored-By` trailers.",
         "Commit messages must not contain `Co-Authored-By`.",
         "Never put Co-Authored-By in a commit.",

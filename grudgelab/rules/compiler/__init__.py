@@ -2,7 +2,7 @@
 
 blocks      markdown as headings, bullets, rows and fences
 tokens      words and code spans, tagged from the lexicon in data/*.toml
-idioms      turns of phrase, put plainly
+idioms      turns of phrase, put plainly; `cues` picks the ones worth trying
 clauses     mood, body and linked parts; `context`, `sentences` and `antecedents` fill the gaps
 deeds       verb, objects and places, with every word accounted for
 meaning     one clause as checks, through `bans`, `choices`, `habits`, `duties` and `formats`

@@ -11,6 +11,8 @@ from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, word
 
 def with_antecedent(clause: Clause, earlier: list[Clause]) -> Clause:
     """The clause with what it points at put in, if only one thing can be meant."""
+    if earlier and _is_due_without_object(clause) and _is_lone_command(earlier[-1]):
+        return structs.replace(clause, body=[word("run"), *earlier[-1].tokens])
     if clause.mood not in (*BANS, "must") or clause.subject:
         return clause
     words = [token for token in meaningful(clause.body) if not token["manner"]]
@@ -35,6 +37,18 @@ def with_antecedent(clause: Clause, earlier: list[Clause]) -> Clause:
         return clause
     kept = [token for token in clause.body if not _points_back(token)]
     return structs.replace(clause, opener="break", body=[*kept, *objects])
+
+
+def _is_due_without_object(clause: Clause) -> bool:
+    """The second half of "`make lint` - always run after editing code"."""
+    verbs = [token["verb"] for token in meaningful(clause.body) if not token["pronoun"]]
+    is_due = clause.mood == "must" and bool(clause.linked("before", "after", "finally"))
+    return is_due and verbs == ["run"] and clause.opener != "start" and not clause.subject
+
+
+def _is_lone_command(clause: Clause) -> bool:
+    first, *rest = clause.tokens
+    return not rest and first["literal"] == "code" and is_command(first.text)
 
 
 def _points_back(token: Token) -> bool:

@@ -66,6 +66,9 @@ def split_sentences(tokens: Tokens) -> Iterator[Tokens]:
 
 def _lacks_full_stop(previous: Token, token: Token, following: Tokens) -> bool:
     """Rules on lines of their own often have no full stop, but do have a capital letter."""
+    if previous["literal"] == "quote" and previous.text.endswith((".", "!", "?")):
+        goes_on = token.roles.keys() & {"literal", "link", "preposition", "join"}
+        return token.text[0].isupper() and not token.text[1:].isupper() and not goes_on
     return (
         (bool(token["mood"]) or token["verb"] in ("use", "run"))
         and token.text[0].isupper()
@@ -117,7 +120,9 @@ def _lift_brackets(sentence: Tokens) -> tuple[list[Token], list[Tokens]]:
         if (
             outside
             and not inside[0]["join"]
-            and all(each["literal"] or each["aside"] for each in meaningful(inside))
+            and all(
+                each["literal"] or each["aside"] or each.text == "." for each in meaningful(inside)
+            )
         ):
             names = tuple(each for each in inside if each["literal"])
             # In "the binaries directly (`tsc`)", the names are those of the binaries.
@@ -149,10 +154,11 @@ def _split(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
         rest = tokens[index + 1 :]
         if token["mark"] and part and rest and _continues(token, rest):
             continue
-        if token["mark"] or (token["join"] and _starts_clause(part, token, rest)):
+        mark = "break" if _ends_reason(part, token, rest) else token["mark"]
+        if mark or (token["join"] and _starts_clause(part, token, rest)):
             if part:
                 yield opener, part
-            part, opener, aside = [], token["mark"] or "join", None
+            part, opener, aside = [], mark or "join", None
         elif starting := _aside_starting(token, () if aside else part):
             aside = starting
         elif (
@@ -164,6 +170,17 @@ def _split(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
             aside = None
     if part:
         yield opener, part
+
+
+def _ends_reason(part: Tokens, comma: Token, rest: Tokens) -> bool:
+    """In "this is a pnpm project, do not use npm", the comma stands for a dash."""
+    if comma["join"] != "comma" or not part or not rest or part[0]["preposition"]:
+        return False
+    if any(token.roles.keys() & {"link", "mood", "verdict", "aside"} for token in part):
+        return False
+    opening = part[0].text.lower().split()[0]
+    states = opening in ("this", "we", "we're") or any(token["finite"] for token in part[1:])
+    return states and (rest[0]["mood"] in ("ban", "must") or rest[0].text in ("use", "run"))
 
 
 def _aside_starting(token: Token, part: Tokens) -> str | None:
@@ -213,7 +230,11 @@ def _is_statement(tokens: Tokens) -> bool:
     """ "The sandbox has no network" gives a reason, and is no item of a list."""
     limiting = {"literal", "link", "preposition", "join", "mark", "act", "verb"}
     subject = takewhile(lambda token: not token.roles.keys() & limiting, tokens[:4])
-    return any(token["finite"] for token in list(subject)[1:])
+    if any(token["finite"] for token in list(subject)[1:]):
+        return True
+    # So do several words that name nothing and limit nothing, whatever their verb.
+    idle = {"filler", "pronoun", "consent", "noun", "shape"}
+    return len(tokens) > 3 and all(idle.issuperset(token.roles) for token in tokens)
 
 
 def _is_verb(token: Token) -> bool:

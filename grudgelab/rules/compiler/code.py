@@ -18,6 +18,7 @@ _COMMENT_WORDS = re.compile(
 )
 _EXAMPLE = re.compile(r"\.\.\.|…|<\w+>|\b(?:foo|bar|x)\b|\*|[\"']|[-=#]{3}")
 _ANY_ARGUMENTS = re.compile(r"\((?:\.\.\.|…)?\)\]?$")
+_CAMEL_CASE = re.compile(r"[a-z]{2,}(?:[A-Z][a-z]+)+(?<!Case)")
 _ELEMENT = re.compile(r"(<\w+) ?/?>")
 
 
@@ -40,7 +41,7 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     language = identifiers().get(bare) or identifiers().get(name)
     in_comment = COMMENT_MARK.match(text) or _COMMENT_WORDS.match(bare)
     is_code = language or topic.language or thing.noun or text != name or in_comment
-    if name.isidentifier() and not is_code:
+    if name.isidentifier() and not (is_code or _CAMEL_CASE.fullmatch(name)):
         raise UnclearError(f"cannot tell whether `{name}` is code")
     pattern: Term = name
     if name != bare and not re.search(r"\w\.\w", name):

@@ -53,7 +53,11 @@ def flag_actions(flag: Thing, deed: Deed) -> Actions:
     owners = owners or [
         command_pattern(each).partition(" -")[0] for each in beside if " -" in each and not known
     ]
-    owners = owners or list(tools().flag_owners.get(flag.token.text, ()))
+    # In "`--no-verify` or `--no-hooks`", a flag that we do not know goes with one that we do.
+    # A letter means something else to each command.
+    flags = (flag, *deed.objects) if flag.token.text.startswith("--") else (flag,)
+    listed = (tools().flag_owners.get(each.token.text) for each in flags)
+    owners = owners or list(next(filter(None, listed), ()))
     if not owners:
         raise unread([flag.token])
     return (run(*(_with_flag(owner, flag) for owner in owners)),)

@@ -77,16 +77,17 @@ def _text_pattern(thing: Thing) -> tuple[Term, str | None]:
     known = tools().text
     name = thing.token["text"]
     if name is None:
-        name = next(
-            (key for key in known if (known[key].literal or "").lower() == text.lower()), None
-        )
+        said = text.lower().removesuffix(":")
+        name = next((key for key in known if (known[key].literal or "").lower() == said), None)
     if name is None:
         phrase = text.rstrip(".!,…") or text
         if _is_template(phrase):
             raise UnclearError(f'"{text[:60]}" is a template, not the exact text')
         return phrase, None
     entry = known[name]
-    return Name(entry.name) if entry.name else entry.literal or Regex(entry.regex), entry.home
+    if entry.name:
+        return Name(entry.name), entry.home
+    return Regex(entry.regex) if entry.regex else entry.literal or text, entry.home
 
 
 def _is_template(text: str) -> bool:

@@ -69,7 +69,8 @@ def _is_plain_name(item: Tokens) -> bool:
     """A few words with nothing that could qualify the items before them."""
     qualifying = {"preposition", "literal", "manner", "narrowing", "soft", "mood", "consent"}
     return len(item) <= 3 and not any(
-        token.roles.keys() & qualifying or token.text.endswith("ly") for token in item
+        token.roles.keys() & qualifying or token.text.removesuffix("-only").endswith("ly")
+        for token in item
     )
 
 

@@ -43,6 +43,8 @@ def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
         raise unread(words)
     duties = _duties(words)
     before, after = clause.linked("before"), clause.linked(*TIMES[1:])
+    # In "if you edit Go, run it before you finish", only a Go edit makes it due.
+    after = [link for link in after if link.kind != "finally"] or after
     if before and after:
         raise UnclearError("is due before one thing, but only after another")
     trigger = merge(action for link in before or after for action in _moment(link, topic))
@@ -208,7 +210,8 @@ def _within(globs: tuple[Term, ...], topic: Topic) -> tuple[Term, ...]:
 
 def _verb_first(tokens: Tokens) -> Tokens:
     """Read "any Go edit" and "`schema.ts` is changed" as "edit Go" and "edit `schema.ts`"."""
-    words = [token for token in tokens if token.text not in ("is", "are", "been", "make", "them")]
+    idle = ("is", "are", "was", "were", "been", "make", "them")
+    words = [token for token in tokens if token.text not in idle]
     words = [word("delete") if token["moving"] else token for token in words]
     named = meaningful(words)
     if not named or named[0]["verb"]:

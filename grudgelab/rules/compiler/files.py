@@ -4,16 +4,7 @@ import re
 
 from msgspec import structs
 
-from grudgelab.predicates.syntax import (
-    Action,
-    Actions,
-    Condition,
-    Name,
-    Operator,
-    Regex,
-    Term,
-    Verb,
-)
+from grudgelab.predicates.syntax import Action, Actions, Name, Term, Verb
 from grudgelab.rules.compiler.clauses import UnclearError
 from grudgelab.rules.compiler.deeds import Deed, Thing, unread
 from grudgelab.rules.compiler.knowledge import languages
@@ -43,17 +34,19 @@ def globs_of(thing: Thing) -> tuple[Term, ...]:
 
 def sparing(action: Action, exempt: tuple[Term, ...]) -> Action:
     """Some languages keep tests inside their source files, where no glob can spare them."""
-    marks = [
-        Condition("text", Operator.LACKS, (Regex(files.inline_tests),))
-        for files in languages().files.values()
-        if files.inline_tests and files.globs == action.targets
-    ]
-    spares_tests = action.conditions and Name("tests") in exempt
-    return structs.replace(
-        action,
-        exceptions=(*action.exceptions, *exempt),
-        conditions=(*(marks if spares_tests else ()), *action.conditions),
-    )
+    if action.conditions and Name("tests") in exempt and _meets_inline_tests(action):
+        raise UnclearError("cannot tell the tests inside a source file from its other code")
+    return structs.replace(action, exceptions=(*action.exceptions, *exempt))
+
+
+def _meets_inline_tests(action: Action) -> bool:
+    """By the files that it names or, if those may be in any language, by the code that it bans."""
+    known = languages().files.values()
+    if named := [files for files in known if files.identifiers and files.globs == action.targets]:
+        return named[0].inline_tests
+    banned = " ".join(str(value) for each in action.conditions for value in each.values)
+    names = [name for files in known if files.inline_tests for name in files.identifiers.split()]
+    return any(name.strip(".()") in banned for name in names)
 
 
 def folder_first(body: Tokens) -> Tokens:

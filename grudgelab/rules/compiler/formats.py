@@ -13,7 +13,7 @@ from grudgelab.rules.compiler.content import in_channel
 from grudgelab.rules.compiler.files import file_group
 from grudgelab.rules.compiler.knowledge import Form, tools
 from grudgelab.rules.compiler.naming import branch_checks, title_start
-from grudgelab.rules.compiler.tokens import Token, Tokens
+from grudgelab.rules.compiler.tokens import Token, Tokens, code_span
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
@@ -25,14 +25,16 @@ _TEMPLATE = re.compile(r"[<{\[]?(?:type|kind|\w+(?:\|\w+)+)[>}\]]?\[?(?:\(.{1,20
 
 
 def format_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
-    words = meaningful(clause.tokens)
+    words = _with_types_named(meaningful(clause.tokens))
     if not words or not _is_all_format(clause, words):
         return []
-    shapes = {token["shape"] for token in (*words, *label)}
+    own_shapes = {token["shape"] for token in words}
+    shapes = own_shapes | {token["shape"] for token in label}
     named = {token["channel"] for token in words} - {None}
     channels = named or {topic.channel}
     banning = clause.mood in BANS
-    # Under "Commit messages", "Body: lowercase" is about something smaller.
+    # Under "Commit messages", "Body: lowercase" is about something smaller, and "Common types"
+    # lists only some.
     whole = all(map(_belongs, meaningful(label)))
     forms = _forms(words, banning=banning) if "scope" not in shapes else []
     if "branch" in shapes or (topic.branches and ("prefix" in shapes or whole)):
@@ -51,11 +53,18 @@ def format_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
         condition = (Operator.HAS, start) if start else None
     elif "scope" in shapes and titled and (other := _other_scope(words)):
         condition = Operator.HAS, other
-    elif prefix := _prefix(words, shapes, about_titles):
+    elif prefix := _prefix(words, shapes if whole else own_shapes, about_titles):
         condition = Operator.LACKS, prefix
     elif titled and "template" in shapes and (start := title_start(words)):
         condition = Operator.LACKS, start
     return [*checks, _check(channel, *condition)] if condition else checks
+
+
+def _with_types_named(words: Tokens) -> Tokens:
+    """In a list that holds "feat", "fix" and "docs" are names even without backticks."""
+    if not any(token.text == "feat" and not token["literal"] for token in words):
+        return words
+    return [code_span(each.text) if each.text in tools().commit_types else each for each in words]
 
 
 def _is_all_format(clause: Clause, words: Tokens) -> bool:
@@ -94,7 +103,7 @@ def _form_checks(forms: list[Form], channel: str, channels: set[str | None]) -> 
 def _banned_start(words: Tokens, shapes: set[str | None]) -> Regex | None:
     if "prefix" not in shapes:
         return None
-    if "types" in shapes:
+    if "types" in shapes or _says_conventional(words):
         return _ANY_TYPE
     starts = [re.escape(token.text) for token in words if token["literal"]]
     return Regex(rf"\A(?:{'|'.join(starts)})(?!\w)") if starts else None
@@ -133,21 +142,23 @@ def _line_checks(limit: int, topic: Topic) -> list[Check]:
 
 def _prefix(words: Tokens, shapes: set[str | None], about_commits: bool) -> Name | Regex | None:
     literals = [token.text for token in words if token["literal"]]
-    if any(token["shape"] == "conventional" for token in words):
+    types = [literal.removesuffix(":") for literal in literals]
+    conventional = _says_conventional(words)
+    # Beside "Conventional Commits", a list that is not called the types may only give examples.
+    is_closed = "types" in shapes or ("prefix" in shapes and not conventional)
+    lists_types = {"feat", "fix"} <= set(types) and all(map(str.isalpha, types))
+    if is_closed and lists_types and (about_commits or conventional):
+        return _typed("|".join(types))
+    if conventional:
         return Name("conventional_prefix")
-    if not about_commits or not literals:
-        return None
-    if len(literals) == 1 and _TEMPLATE.fullmatch(literals[0]):
+    if about_commits and len(literals) == 1 and _TEMPLATE.fullmatch(literals[0]):
         listed = re.match(r"\W?(\w+(?:\|\w+)+)", literals[0])
         return _typed(listed[1]) if listed else Name("conventional_prefix")
-    types = [literal.removesuffix(":") for literal in literals]
-    if (
-        shapes & {"types", "prefix"}
-        and {"feat", "fix"} <= set(types)
-        and all(map(str.isalpha, types))
-    ):
-        return _typed("|".join(types))
     return None
+
+
+def _says_conventional(words: Tokens) -> bool:
+    return any(token["shape"] == "conventional" for token in words)
 
 
 def _typed(types: str) -> Regex:

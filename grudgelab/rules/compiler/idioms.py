@@ -2,19 +2,19 @@
 
 import re
 from bisect import bisect_left
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 import msgspec
 from msgspec import Struct, structs
 
+from grudgelab.rules.compiler.cues import Choice, cues
 from grudgelab.rules.compiler.knowledge import load, tools
 from grudgelab.rules.compiler.lexicon import normalise
 from grudgelab.rules.compiler.literals import is_command, is_known_code, is_path
 from grudgelab.rules.compiler.tokens import Token, Tokens, split_pieces, tag
 
 _MARKS = {"!": ".", "?": "?", ".": ".", "->": "→", "=>": "→", "→": "→", "✅": "✅"}
-_BATCH = 10
 _SHORTHAND = re.compile(r"START|END|[A-Z]{4,}?(?=END|[^A-Z]|$)")
 
 
@@ -35,29 +35,44 @@ def _data() -> _Data:
 
 
 @cache
-def _pattern(idioms: tuple[Idiom, ...]) -> re.Pattern[str]:
-    """Matches any of them."""
-    either = "|".join(idiom.says for idiom in idioms)
-    pattern = _SHORTHAND.sub(lambda name: f"(?:{_data().shorthand[name[0]]})", either)
+def _pattern(says: str) -> re.Pattern[str]:
+    pattern = _SHORTHAND.sub(lambda name: f"(?:{_data().shorthand[name[0]]})", says)
     return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
 
 
 @cache
-def _batches() -> list[tuple[re.Pattern[str], tuple[Idiom, ...]]]:
-    """Most text holds no idiom, and one search for a whole batch shows that sooner."""
-    idioms = _data().idioms
-    batches = [idioms[start : start + _BATCH] for start in range(0, len(idioms), _BATCH)]
-    return [(_pattern(batch), batch) for batch in batches]
+def _cues() -> list[list[Choice]]:
+    return [cues(idiom.says) for idiom in _data().idioms]
+
+
+@cache
+def _first_cues() -> list[tuple[str, int]]:
+    return [(cue, number) for number, choices in enumerate(_cues()) for cue in choices[0]]
+
+
+@lru_cache(maxsize=8192)
+def _cued_by(word: str) -> frozenset[int]:
+    return frozenset([number for cue, number in _first_cues() if cue in word])
+
+
+def _candidates(outline: str) -> set[int]:
+    """Most idioms are absent from a text, and their cues show that without compiling them."""
+    return {
+        number
+        for number in frozenset[int]().union(*map(_cued_by, set(outline.split())))
+        if all(any(map(outline.__contains__, choice)) for choice in _cues()[number][1:])
+    }
 
 
 def plainly(tokens: Tokens) -> Tokens:
     pieces = original = [piece for token in tokens for piece in _untagged(token)]
     outline = " ".join(map(_outline, pieces))
-    for any_of, batch in _batches():
-        for idiom in batch if any_of.search(outline) else ():
-            if matches := list(_pattern((idiom,)).finditer(outline)):
-                pieces = _rewrite(pieces, matches, idiom)
-                outline = " ".join(map(_outline, pieces))
+    candidates = _candidates(outline)
+    for number, idiom in enumerate(_data().idioms):
+        if number in candidates and (matches := list(_pattern(idiom.says).finditer(outline))):
+            pieces = _rewrite(pieces, matches, idiom)
+            outline = " ".join(map(_outline, pieces))
+            candidates = _candidates(outline)
     return tokens if pieces is original else tag(pieces)
 
 

@@ -72,6 +72,7 @@ class Tools(Struct, frozen=True):
     operand_decides: frozenset[str]
     shell_words: frozenset[str]
     any_object: frozenset[str]
+    commit_types: frozenset[str]
     job: dict[str, Job]
     habit: dict[str, Habit]
     site: dict[str, Site]
@@ -97,7 +98,7 @@ class Files(Struct, frozen=True):
     identifiers: str = ""
     libraries: str = ""
     importing: str | None = field(default=None, name="import")
-    inline_tests: str | None = None
+    inline_tests: bool = False
 
 
 class Part(Struct, frozen=True):

@@ -18,6 +18,7 @@ _CODE = re.compile(
     r"\w(?:\.|::|_)\w|\w[(!]|^[@#!.]|^//|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|:$|^node:"
     r"|^[a-z]+=(?:True|False)$|^<(?:img|a|button|input|select|form|table|[A-Z]\w+) ?/?>$"
 )
+_MEMBER = re.compile(r"[A-Z][a-z]\w+(?:\.[A-Z][a-z]\w+)+")
 GO_MODULE = re.compile(r"(?:github\.com|golang\.org|gopkg\.in|go\.uber\.org)/[\w./-]+")
 
 
@@ -79,7 +80,7 @@ def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
     if is_path(text):
         return "path"
     marked = thing.token["literal"] == "code"
-    if marked and (noun == "code" or _CODE.search(text)):
+    if (marked and (noun == "code" or _CODE.search(text))) or _MEMBER.fullmatch(text):
         return "code"
     return "text" if marked and (noun in ("text", "line") or verb == "write") else None
 

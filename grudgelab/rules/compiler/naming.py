@@ -41,7 +41,8 @@ def _any_of(patterns: list[str]) -> str:
 def title_start(words: Tokens) -> Regex | None:
     """What a template such as `[<area>] <title>` fixes: the part before its first space."""
     names = [token.text for token in words if token["literal"]]
-    start = re.match(rf"(\[(?:{_SLOT})\]:?|(?:{_SLOT}):) ", names[0]) if len(names) == 1 else None
+    template = re.sub(r"^\[([a-z]+)\]", r"[<\1>]", names[0]) if len(names) == 1 else ""
+    start = re.match(rf"(\[(?:{_SLOT})\]:?|(?:{_SLOT}):) ", template)
     if start is None or "optional" in start[1]:
         return None
     return Regex(rf"\A(?:{_filled(start[1], '.{1,80}')} |Merge |Revert |fixup! |squash! )")

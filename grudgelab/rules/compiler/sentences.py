@@ -154,12 +154,16 @@ def _is_remark(previous: Clause, clause: Clause) -> bool:
 
 
 def _is_caption(previous: Clause, clause: Clause) -> bool:
-    """In "`make ci` - run all tests", the words only say what the command does."""
-    if clause.opener != "break" or clause.mood or clause.links or previous.links:
+    """In "`make ci` - run all tests", or "`make style`: RuboCop", the words describe it."""
+    if clause.opener not in ("break", "colon") or clause.mood or clause.links or previous.links:
+        return False
+    if any(
+        token["literal"] in ("code", "quote") or token["verb"] == "use" for token in clause.body
+    ):
         return False
     roles = {role for token in clause.tokens for role in token.roles}
     return (
         all(token["literal"] and is_command(token.text) for token in previous.tokens)
-        and bool(roles & {"activity", "doing"})
-        and not roles & {"literal", "soft", "consent"}
+        and bool(roles & {"activity", "doing", "literal"})
+        and not roles & {"soft", "consent"}
     )
