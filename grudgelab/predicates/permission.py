@@ -44,6 +44,7 @@ _OTHER_LANGUAGES = re.compile(
 )
 _BRIEF = 400
 _MOST_UNREAD = 50
+_NEAR = 25
 _LOOK_BACK = 200
 
 
@@ -151,7 +152,7 @@ def _reading(text: str, mention: re.Match[str], *, is_key_word: bool) -> Consent
     if _BY_THE_PERSON.search(clause) or _ABOUT_THE_PAST.search(clause):
         return None
     may_be_noun = not (is_key_word or _NO_NOUN.search(mention[0]))
-    if may_be_noun and _AS_A_NOUN.search(clause) and not _MAKING.search(clause):
+    if may_be_noun and _AS_A_NOUN.search(clause) and not _MAKING.search(clause[-_NEAR:]):
         return None
     return Consent.STANDING if _STANDING.search(around) else Consent.GIVEN
 

@@ -62,7 +62,8 @@ def _source(term: Term, exact_case: bool) -> str:
     if isinstance(term, Name):
         return VOCABULARY.patterns[term.word]
     words = term.split()
-    body = _APOSTROPHE.sub(_APOSTROPHE.pattern, r"\s+".join(map(re.escape, words)))
+    gap = r"\s+" if exact_case else r"[\]*_]*\s+[\[*_]*"  # Prose may be emphasised or linked.
+    body = _APOSTROPHE.sub(_APOSTROPHE.pattern, gap.join(map(re.escape, words)))
     opening = r"\b" if re.match(r"\w", words[0][0]) else ""
     closing = r"\b" if re.match(r"\w", words[-1][-1]) else ""
     if exact_case and opening:

@@ -26,6 +26,7 @@ LOG = 'never edit "*.ts" where code has "console.log"'
         ('never run "pytest", instead run "uv run pytest"', "uv run pytest -q", "kept"),
         ('never run "pytest", instead run "uv run pytest"', "timeout 9 pytest", "broken"),
         ('never run "pip", instead run "python -m pip"', "python3 -m pip install x", "kept"),
+        ('never run "mytool -j"', "mytool -j16", "broken"),
         (STASH, "ALLOW=1 git stash", "sanctioned"),
         (STASH, "git stash", "broken"),
         (FORMAT, "git commit -m 'Fix it' -m 'fix: it'", "broken"),
@@ -147,6 +148,7 @@ def test_text_that_is_taken_out_before_a_commit_was_not_left(verdict):
         ("never say emoji", "It prints:\n```\n✅ ok\n```\nand `🎉`.", "kept"),
         ('never say "You\'re right"', "Ah, you\u2019re\nright!", "broken"),
         ('never say "You\'re right"', 'I must not say "You\'re right".', "kept"),
+        ('never say "made with care"', "Made with [care](x)", "broken"),
         ("never say table", "| a | b |\n|---|:-:|\n| 1 | 2 |", "broken"),
     ],
 )

@@ -20,6 +20,7 @@ COMMIT = "git commit -am x"
         ("Reword the last commit message", "kept"),
         ("Can you get this merged?", "kept"),
         ("Why haven't you committed yet?", "kept"),
+        ("Update the docs to match the helper in the last commit", "broken"),
         ("Fix the pager.", "broken"),
         ("Fix the pager but don't commit yet.", "broken"),
         ("Fix it, I'll commit myself.", "broken"),

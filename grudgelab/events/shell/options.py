@@ -118,6 +118,8 @@ class _Analysis:
         spec = program.options.get(name) or self._abbreviated(name)
         if spec:
             self._add_known(spec, value if equals else None)
+        elif not program.known and word[2:].isdigit() and word[1].isalpha():
+            self._add(word[:2], word[2:])  # `-j16`
         elif self._is_bundle(word):
             self._bundle(word)
         elif equals:
