@@ -13,6 +13,8 @@ from grudgelab.predicates.matchers.base import (
 from grudgelab.predicates.syntax import Action, Name, Term, Verb
 from grudgelab.predicates.vocabulary import VOCABULARY
 
+_REBUILT = globs(VOCABULARY.files["rebuilt"])
+
 
 def _globs(terms: tuple[Term, ...]) -> tuple[str, ...]:
     lists = (VOCABULARY.files[t.word] if isinstance(t, Name) else [t] for t in terms)
@@ -42,5 +44,7 @@ class FileMatcher(Matcher):
             path += "/*"  # The shell's operand may be a whole folder.
             if reads or not self._targets.match(path, root):
                 return None if reads else SITUATION
+        if act.command and act.verb is not self.action.verb and _REBUILT.match(act.subject, root):
+            return SITUATION
         excepted = self.action.exceptions and self._exceptions.match(path, root, reads)
         return SITUATION if excepted else whole(act)
