@@ -23,9 +23,9 @@ def on(day):
 
 @pytest.fixture
 def paths(tmp_path):
-    first = Session("first", "/work/shop", on(1)).user("Go").run("git push").run("rg x")
+    first = Session("first", "/code/shop", on(1)).user("Go").run("git push").run("rg x")
     first.run("git push -f", error=REFUSED).run("ALLOW=1 git stash").save(tmp_path / "t")
-    Session("second", "/work/blog", on(9)).run("git push").run("git push").save(tmp_path / "t")
+    Session("second", "/code/blog", on(9)).run("git push").run("git push").save(tmp_path / "t")
     return tmp_path / "t", write_rules(tmp_path, *RULES)
 
 
@@ -67,8 +67,8 @@ def test_receipts_applicability_and_score(paths):
         ({"until": date(2026, 10, 1)}, ["first"]),
         ({"since": "2026-10-01", "until": "2026-10-09"}, ["first", "second"]),
         ({"project": "Blog"}, ["second"]),
-        ({"project": "/work"}, ["first", "second"]),
-        ({"project": "/work/sho"}, []),
+        ({"project": "/code"}, ["first", "second"]),
+        ({"project": "/code/sho"}, []),
     ],
 )
 def test_filters_choose_sessions(paths, filters, sessions):
