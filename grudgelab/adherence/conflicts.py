@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from grudgelab.adherence.rulebooks import Rulebook
-from grudgelab.predicates.syntax import Actions, AllOf, Never, Predicate, Verb
+from grudgelab.predicates.syntax import Actions, Never, Predicate, Verb, without_groups
 
 
 def overruled(book: Rulebook, nearer: Sequence[Rulebook]) -> frozenset[str]:
@@ -24,8 +24,7 @@ def overruled(book: Rulebook, nearer: Sequence[Rulebook]) -> frozenset[str]:
 
 
 def _bans(predicate: Predicate) -> Iterator[Never]:
-    parts = predicate.parts if isinstance(predicate, AllOf) else (predicate,)
-    return (part for part in parts if isinstance(part, Never))
+    return (part for part in without_groups(predicate) if isinstance(part, Never))
 
 
 def _commands(actions: Actions) -> list[str]:

@@ -27,3 +27,8 @@ def relative(path: str, root: str) -> str | None:
         return "."
     inside = path.removeprefix(root.rstrip("/") + "/")
     return inside if inside != path else None
+
+
+def are_apart(one: str, other: str) -> bool:
+    """Neither resolved folder holds the other."""
+    return relative(one, other) is None and relative(other, one) is None

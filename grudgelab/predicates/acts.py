@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from grudgelab.events.model import Event, Outcome, ToolCall
-from grudgelab.events.paths import relative, resolve
+from grudgelab.events.paths import are_apart, relative, resolve
 from grudgelab.events.shell import Command, file_effects
 from grudgelab.predicates.syntax import Verb
 
@@ -71,6 +71,6 @@ def in_other_repository(act: Act, root: str | None) -> bool:
     folder = resolve(command.folder or ".", at.cwd)
     if relative(folder, at.project or "/") is not None:
         return False
-    if root and relative(folder, root) is None and relative(root, folder) is None:
+    if root and are_apart(folder, root):
         return True
     return bool(_TEMPORARY.match(folder))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from grudgelab.errors import PredicateError
@@ -29,6 +29,9 @@ T = TypeVar("T")
 
 MAX_LENGTH = 100_000
 MAX_NESTING = 32
+
+command_pattern = cache(CommandPattern)
+"""Checking a pattern builds it, so the matchers get that one."""
 
 _FIELDS = {
     Verb.RUN: ("command", "branch", "message", "subject", "title", "body"),
@@ -130,7 +133,7 @@ def _target(scanner: Scanner, verb: Verb) -> Term:
     target = _term(scanner, VOCABULARY.activities)
     if isinstance(target, str):
         try:
-            CommandPattern(target)
+            command_pattern(target)
         except ValueError:
             scanner.fail("a command pattern must be one simple command", start)
     return target

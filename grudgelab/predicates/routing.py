@@ -1,6 +1,6 @@
 """Working out once, for a set of checks, which acts each rule needs to hear of."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 from msgspec import Struct
@@ -12,7 +12,7 @@ from grudgelab.predicates.monitors.base import Monitor, Role
 from grudgelab.predicates.monitors.before import BeforeMonitor
 from grudgelab.predicates.monitors.never import NeverMonitor
 from grudgelab.predicates.parser import parse
-from grudgelab.predicates.syntax import After, AllOf, Before, Never, Predicate
+from grudgelab.predicates.syntax import After, Before, Never, without_groups
 
 _MONITORS = {Never: NeverMonitor, Before: BeforeMonitor, After: AfterMonitor}
 _REMEMBERED = 4096
@@ -101,7 +101,7 @@ def _by_channel(routes: Iterable[Route]) -> Channels:
 @cache
 def _parts(text: str) -> list[Part]:
     parts = []
-    for rule in _without_groups(parse(text)):
+    for rule in without_groups(parse(text)):
         monitor = _MONITORS[type(rule)]
         listeners = tuple(
             (matcher, role)
@@ -113,11 +113,3 @@ def _parts(text: str) -> list[Part]:
         )
         parts.append(Part(rule, monitor, listeners))
     return parts
-
-
-def _without_groups(predicate: Predicate) -> Iterator[Never | Before | After]:
-    if isinstance(predicate, AllOf):
-        for part in predicate.parts:
-            yield from _without_groups(part)
-    else:
-        yield predicate

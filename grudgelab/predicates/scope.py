@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 from grudgelab.events.globs import globs
-from grudgelab.events.paths import relative, resolve
+from grudgelab.events.paths import are_apart, resolve
 from grudgelab.predicates.acts import Act
 from grudgelab.predicates.syntax import Verb
 
@@ -46,4 +46,4 @@ def _works_elsewhere(act: Act, root: str) -> bool:
     if act.command is None or act.command.folder is None or act.event.at.cwd is None:
         return False
     folder = resolve(act.command.folder or ".", act.event.at.cwd)
-    return relative(folder, root) is None and relative(root, folder) is None
+    return are_apart(folder, root)

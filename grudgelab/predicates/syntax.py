@@ -1,6 +1,7 @@
 """The predicate language as a tree. `str(node)` is text that parses back to an equal tree."""
 
 import json
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any
 
@@ -136,3 +137,11 @@ class AllOf(Struct, frozen=True):
 
 
 Predicate = Never | Before | After | AllOf
+
+
+def without_groups(predicate: Predicate) -> Iterator[Never | Before | After]:
+    if isinstance(predicate, AllOf):
+        for part in predicate.parts:
+            yield from without_groups(part)
+    else:
+        yield predicate

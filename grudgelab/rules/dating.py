@@ -12,6 +12,7 @@ from typing import IO
 
 from grudgelab.errors import InputError
 from grudgelab.rules.finding.disk import MAX_BYTES
+from grudgelab.rules.finding.worktrees import repository_around
 from grudgelab.rules.model import Rule
 
 MAX_VERSIONS = 100
@@ -36,7 +37,7 @@ _DELETED_MODE = "000000"
 def rule_dates(path: str, text: str, rules_in: Callable[[str], list[Rule]]) -> dict[str, datetime]:
     """For each checkable rule that history shows to be an addition, the time it was added."""
     file = Path(os.path.realpath(path))
-    repository = _repository_of(file)
+    repository = repository_around(file.parent)
     undated = [rule for rule in rules_in(text) if rule.predicate] if repository else []
     dates: dict[str, datetime] = {}
     if not (repository and undated):
@@ -61,7 +62,7 @@ def rule_dates(path: str, text: str, rules_in: Callable[[str], list[Rule]]) -> d
 def history_stamp(path: str) -> str | None:
     """Changes whenever `rule_dates` could change for the same text. None outside a repository."""
     file = Path(os.path.realpath(path))
-    repository = _repository_of(file)
+    repository = repository_around(file.parent)
     if repository is None:
         return None
     try:
@@ -76,10 +77,6 @@ def history_stamp(path: str) -> str | None:
 
 def _modified(path: Path) -> int | None:
     return path.stat().st_mtime_ns if os.path.exists(path) else None
-
-
-def _repository_of(file: Path) -> Path | None:
-    return next((folder for folder in file.parents if os.path.lexists(folder / ".git")), None)
 
 
 def _versions(

@@ -1,7 +1,6 @@
 """A history as tables, to explore without any rules."""
 
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -36,7 +35,7 @@ Row = dict[str, Any]
 @dataclass(frozen=True)
 class History:
     events: pd.DataFrame = field(repr=False)
-    """One row for each distinct call, reply, prompt, interruption and compaction. Scrubbed."""
+    """One row for each distinct event but `Usage`. Scrubbed."""
     usage: pd.DataFrame = field(repr=False)
     """One row for each model message, with its tokens."""
     tally: Tally
@@ -73,10 +72,10 @@ def load_history(transcripts: Paths = None, *, claude_dir: PathLike | None = Non
 def _rows(reader: SessionReader) -> tuple[Lineage, dict[tuple[str, str], Row]]:
     lineage = Lineage()
     rows: dict[tuple[str, str], Row] = {}
-    for event in chain.from_iterable(reader):
-        if isinstance(event, ToolCall | Reply):
-            lineage.include([event.at])
-        rows["call" if isinstance(event, ToolCall) else event.kind, event.id] = _row(event)
+    for events in reader:
+        lineage.include([event.at for event in events if isinstance(event, ToolCall | Reply)])
+        for event in events:
+            rows["call" if isinstance(event, ToolCall) else event.kind, event.id] = _row(event)
     return lineage, rows
 
 

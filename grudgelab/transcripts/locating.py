@@ -25,9 +25,8 @@ def locate(
 ) -> tuple[list[SessionFiles], str]:
     """The sessions, and where we looked. Only a path that the user named must exist."""
     if transcripts is not None:
-        return find_sessions(transcripts, tally), ", ".join(
-            map(str, transcripts)
-        ) or "an empty list"
+        where = ", ".join(map(str, transcripts)) or "an empty list"
+        return find_sessions(transcripts, tally), where
     home = claude_folder(claude_dir)
     projects = home / "projects"
     if claude_dir is not None and not home.exists():

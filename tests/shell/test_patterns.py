@@ -336,7 +336,7 @@ def cases():
 def test_a_pattern_matches_what_it_means(text, line, expected):
     pattern, commands = CommandPattern(text), read_shell(line).commands
     assert any(map(pattern.matches, commands)) == (expected == "+")
-    assert any(map(pattern.concerns, commands)) == (expected != "-")
+    assert any(pattern.compare(c) is not None for c in commands) == (expected != "-")
     assert expected == "-" or fits_clue(pattern, line)
 
 

@@ -1,7 +1,7 @@
 """Parsing the commands that open with a keyword or a parenthesis."""
 
 from grudgelab.events.shell.model import UNKNOWN
-from grudgelab.events.shell.parser import ListParser
+from grudgelab.events.shell.parser import BLANKS, KEYWORD_END, ListParser
 from grudgelab.events.shell.syntax import (
     Block,
     Case,
@@ -20,9 +20,6 @@ from grudgelab.events.shell.syntax import (
     Word,
 )
 
-_BLANKS = r"(?:[ \t]+|\\\n)*+"
-_END = r"(?![^ \t\n;&|<>()])"
-
 
 class Parser(ListParser):
     def compound(self, keyword: str, start: int) -> Node:
@@ -32,10 +29,10 @@ class Parser(ListParser):
             self.depth -= 1
             return node
         node = self._body(keyword, start)
-        if self.take(rf"{_BLANKS}(?=(?:then|elif|else|fi|do|done|esac|\}}){_END})"):
+        if self.take(rf"{BLANKS}(?=(?:then|elif|else|fi|do|done|esac|\}}){KEYWORD_END})"):
             self.ending = ""
             return node
-        self.take(_BLANKS)
+        self.take(BLANKS)
         holder = self.simple(may_be_empty=True)
         if not isinstance(holder, Simple) or holder.words:
             raise ShellSyntaxError
@@ -64,7 +61,9 @@ class Parser(ListParser):
         if keyword == "coproc":
             self.take(r"[ \t]+\w+(?=[ \t]+[{(])")
             return Group([(";", self.required_command())], subshell=True)
-        if self.take(rf"(?:[ \t]+-p)?[ \t]*(?=\(|(?:\{{|\[\[|!|if|for|while|until|case){_END})"):
+        if self.take(
+            rf"(?:[ \t]+-p)?[ \t]*(?=\(|(?:\{{|\[\[|!|if|for|while|until|case){KEYWORD_END})"
+        ):
             return self.required_command()
         # Before a simple command, `time` reads like any other wrapper.
         self.at = start
@@ -107,32 +106,32 @@ class Parser(ListParser):
         else:
             name = str(self._next_word())
             self._skip_lines()
-            if self.take(f"in{_END}"):
+            if self.take(f"in{KEYWORD_END}"):
                 listed = self.simple(may_be_empty=True)
                 if not isinstance(listed, Simple) or self.ending not in (";", "\n"):
                     raise ShellSyntaxError
                 values = listed.words
         self.take(r"[ \t]*;")
         self._skip_lines()
-        if not (opener := self.take(rf"(?:do|\{{){_END}")):
+        if not (opener := self.take(rf"(?:do|\{{){KEYWORD_END}")):
             raise ShellSyntaxError
         return For(name, values, self.block("done" if opener[0] == "do" else "}"))
 
     def _case(self) -> Case:
         subject = self._next_word()
         self._skip_lines()
-        if not self.take(f"in{_END}"):
+        if not self.take(f"in{KEYWORD_END}"):
             raise ShellSyntaxError
         arms: list[tuple[list[Word], Block, str]] = []
         while True:
             self._skip_lines()
-            if self.take(f"esac{_END}"):
+            if self.take(f"esac{KEYWORD_END}"):
                 return Case(subject, arms)
             self.take(r"\(")
             patterns = [self._next_word()]
-            while self.take(rf"{_BLANKS}\|"):
+            while self.take(rf"{BLANKS}\|"):
                 patterns.append(self._next_word())
-            if not self.take(rf"{_BLANKS}\)"):
+            if not self.take(rf"{BLANKS}\)"):
                 raise ShellSyntaxError
             body = self.block(";;", ";&", ";;&", "esac", may_be_empty=True)
             arms.append((patterns, body, self.closer))
@@ -142,15 +141,17 @@ class Parser(ListParser):
     def _test(self) -> Test:
         words: list[Word] = []
         # In here these characters are operators or belong to a regex, and start no command.
-        while self.take(r"(?:[ \t\n()|&]+|\\\n|[<>](?!\())*+") and not self.take(rf"\]\]{_END}"):
+        while self.take(r"(?:[ \t\n()|&]+|\\\n|[<>](?!\())*+") and not self.take(
+            rf"\]\]{KEYWORD_END}"
+        ):
             words.append(self.word())
         return Test(words)
 
     def _next_word(self) -> Word:
-        self.take(_BLANKS)
+        self.take(BLANKS)
         return self.word()
 
     def _skip_lines(self) -> None:
-        while self.take(rf"{_BLANKS}(?:#[^\n]*)?\n"):
+        while self.take(rf"{BLANKS}(?:#[^\n]*)?\n"):
             self.read_heredocs()
-        self.take(_BLANKS)
+        self.take(BLANKS)

@@ -8,15 +8,14 @@ from grudgelab.events.shell.expansion import Expander
 from grudgelab.events.shell.model import UNKNOWN, known
 from grudgelab.events.shell.scope import Scope
 from grudgelab.events.shell.syntax import (
-    MAX_DEPTH,
     Block,
     Case,
     For,
     Function,
     Group,
     If,
-    LimitError,
     Negation,
+    Nesting,
     Node,
     Pipeline,
     Redirected,
@@ -33,7 +32,7 @@ MAX_UNROLLED = 8
 _START = Scope()
 
 
-class Flow(Expander):
+class Flow(Expander, Nesting):
     def __init__(self) -> None:
         self.scope = _START
         self.work = 0
@@ -52,11 +51,6 @@ class Flow(Expander):
 
     @abstractmethod
     def redirected(self, node: Redirected) -> Status: ...
-
-    def descend(self) -> None:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise LimitError
 
     def block(self, steps: Block) -> Status:
         status: Status = True

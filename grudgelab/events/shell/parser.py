@@ -17,7 +17,8 @@ from grudgelab.events.shell.syntax import (
 )
 from grudgelab.events.shell.words import WordScanner
 
-_BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*+"
+BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*+"
+KEYWORD_END = r"(?![^ \t\n;&|<>()])"
 _WORD_END = r"(?![^ \t\n;&|)])"
 _PLAIN_WORD = rf"""(?!\#)[^\s;&|<>()'"\\$`{{]++{_WORD_END}"""
 # Plain words and the blanks between them, as one class of ASCII: that is what `re` does fastest.
@@ -36,10 +37,10 @@ _OPENING = re.compile(
 ).match
 # One match takes a run of plain words and whatever follows; anything harder is left to the scanner.
 _STEP = re.compile(
-    rf"""{_BLANKS} ({_PLAIN}{_PLAIN_END}|) {_BLANKS} (?:\#[^\n]*+|)
+    rf"""{BLANKS} ({_PLAIN}{_PLAIN_END}|) {BLANKS} (?:\#[^\n]*+|)
     (?: ({_ENDING} | (?=[);]))
       | {_QUOTED}
-      | (\d*+) (<<[<-]? | <[&>] | >[>&|] | &>>? | [<>](?!\()) {_BLANKS} ({_PLAIN_WORD})?
+      | (\d*+) (<<[<-]? | <[&>] | >[>&|] | &>>? | [<>](?!\()) {BLANKS} ({_PLAIN_WORD})?
     |)""",
     re.VERBOSE,
 ).match
@@ -62,8 +63,8 @@ _KEYWORDS = frozenset(_CLOSERS + _OPENERS)
 _COMMAND_START = re.compile(
     rf"""(?:[ \t]++|\\\n|\#[^\n]*+)*+
     (?: (\n)
-      | (\Z | \) | ;;&? | ;& | (?:{"|".join(map(re.escape, _CLOSERS))})(?![^ \t\n;&|<>()]))
-      | (\( | (?:{"|".join(map(re.escape, _OPENERS))})(?![^ \t\n;&|<>()]))
+      | (\Z | \) | ;;&? | ;& | (?:{"|".join(map(re.escape, _CLOSERS))}){KEYWORD_END})
+      | (\( | (?:{"|".join(map(re.escape, _OPENERS))}){KEYWORD_END})
     )?""",
     re.VERBOSE,
 ).match

@@ -80,15 +80,11 @@ class CommandPattern:
     def __hash__(self) -> int:
         return hash(self.text)
 
-    def concerns(self, command: Command) -> bool:
-        """Whether this is the pattern's situation: its program and subcommand, really at work."""
-        return self.compare(command) is not None
-
     def matches(self, command: Command) -> bool:
         return bool(self.compare(command))
 
     def compare(self, command: Command) -> bool | None:
-        """Whether it matches; None if the command is not even the pattern's situation."""
+        """Whether it matches; None if this is not its program and subcommand, really at work."""
         if command.program != self.program:
             return None
         if self.spellings and self.spellings.isdisjoint(command.args):

@@ -16,6 +16,15 @@ class LimitError(Exception):
     """The line is too large or too deeply nested to read."""
 
 
+class Nesting:
+    depth: int
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise LimitError
+
+
 class Variable(Struct, frozen=True):
     name: str
     """`name`, `name[@]`, a digit or a special parameter."""

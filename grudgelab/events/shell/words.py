@@ -6,11 +6,11 @@ from functools import cached_property
 
 from grudgelab.events.shell.escapes import unescape
 from grudgelab.events.shell.syntax import (
-    MAX_DEPTH,
     Array,
     Block,
     Braces,
     LimitError,
+    Nesting,
     Opaque,
     Part,
     Process,
@@ -26,7 +26,7 @@ _VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*|[\d@*#?$!-])|\{(\w+(?:\[[@*]\])?|[@*
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-class WordScanner(ABC):
+class WordScanner(Nesting, ABC):
     """A position in a text. Words can hold commands, which a subclass knows how to parse."""
 
     def __init__(self, text: str, offset: int = 0, depth: int = 0) -> None:
@@ -42,11 +42,6 @@ class WordScanner(ABC):
     @abstractmethod
     def script(self) -> tuple[Block, bool]:
         """Parse the whole text: the commands bash would get to, and whether that is all of it."""
-
-    def descend(self) -> None:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise LimitError
 
     def take(self, pattern: str) -> re.Match[str] | None:
         """Step over a pattern if it comes next. Rare syntax is compiled only when it is met."""

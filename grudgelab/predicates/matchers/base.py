@@ -2,9 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 
-from grudgelab.events.shell import CommandPattern
 from grudgelab.predicates.acts import Act
 from grudgelab.predicates.clues import Clue
 from grudgelab.predicates.conditions import MAYBE, ConditionTest, Hit, Match
@@ -12,8 +10,6 @@ from grudgelab.predicates.syntax import Action, Name, Term, Verb
 from grudgelab.predicates.vocabulary import VOCABULARY
 
 ANY_TASK, ANY_TOOL = "<task>", "<outside tool>"
-
-command_pattern = cache(CommandPattern)
 
 
 class Matcher(ABC):

@@ -6,10 +6,10 @@ from grudgelab.predicates.clues import command_clue
 from grudgelab.predicates.conditions import MAYBE, SITUATION, Match
 from grudgelab.predicates.matchers.base import (
     Matcher,
-    command_pattern,
     commands_of,
     whole,
 )
+from grudgelab.predicates.parser import command_pattern
 from grudgelab.predicates.syntax import Action, Name
 from grudgelab.predicates.vocabulary import VOCABULARY
 

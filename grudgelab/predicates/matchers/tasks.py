@@ -10,10 +10,10 @@ from grudgelab.predicates.matchers.base import (
     ANY_TASK,
     ANY_TOOL,
     Matcher,
-    command_pattern,
     commands_of,
     whole,
 )
+from grudgelab.predicates.parser import command_pattern
 from grudgelab.predicates.syntax import Action, Name
 from grudgelab.predicates.vocabulary import VOCABULARY
 

@@ -8,9 +8,10 @@ from grudgelab.predicates.acts import Act, in_other_repository
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Status
 from grudgelab.predicates.conditions import SITUATION, ConditionTest, Hit, Match
 from grudgelab.predicates.findings import Findings
-from grudgelab.predicates.matchers.base import Matcher, command_pattern
+from grudgelab.predicates.matchers.base import Matcher
 from grudgelab.predicates.monitors.base import REVERT, Monitor, Role, took_effect
 from grudgelab.predicates.monitors.leftovers import Leftover, Leftovers
+from grudgelab.predicates.parser import command_pattern
 from grudgelab.predicates.permission import Consent, Permission
 from grudgelab.predicates.scope import Scope
 from grudgelab.predicates.syntax import Action, Never, Verb

@@ -8,7 +8,7 @@ from grudgelab.predicates.syntax import Action, Actions, Never, Verb
 from grudgelab.rules.compiler import code, commands, content
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaningful
-from grudgelab.rules.compiler.deeds import Deed, Thing, read_deeds, unread
+from grudgelab.rules.compiler.deeds import Deed, Thing, read_deeds, unread, unread_limit
 from grudgelab.rules.compiler.exceptions import (
     escape_hatch,
     exempting,
@@ -181,16 +181,12 @@ def _apply(link: Link, check: Check) -> Check:
         return Check(check.kind, exempting(ban, link.tokens))
     if link.kind == "before" and link.fronted and check.kind is Kind.FORBIDDEN_CONTENT:
         return Check(check.kind, structs.replace(ban, undone=True))
-    raise unread_link(link)
+    raise unread_limit(link.tokens)
 
 
 def _names_alternative(tokens: Tokens) -> bool:
     """ "Instead of `rg`" changes no ban, but "not in `src/`" and "not asked for" do."""
     return all(first["literal"] or first["verb"] == "use" for first in meaningful(tokens)[:1])
-
-
-def unread_link(link: Link) -> UnclearError:
-    return UnclearError(f"{unread(link.tokens)}, which limits the rule")
 
 
 def _during(condition: Tokens, ban: Never) -> Actions:
@@ -209,7 +205,7 @@ def _during(condition: Tokens, ban: Never) -> Actions:
 def _refuse_partial(clause: Clause) -> None:
     """ "Don't run it again" and "never commit and push" ban less than their verbs say."""
     if limiting := [token for token in clause.body if token["filler"] == "limiting"]:
-        raise unread_link(Link("if", limiting))
+        raise unread_limit(limiting)
     needs_consent = clause.mood == "ask" or any(is_consent(link.tokens) for link in clause.links)
     for join, token in pairwise(clause.body):
         if (

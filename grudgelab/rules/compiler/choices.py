@@ -10,6 +10,7 @@ from grudgelab.rules.compiler.checks import Check, banned_targets
 from grudgelab.rules.compiler.clauses import Clause, Link, meaningful
 from grudgelab.rules.compiler.commands import run
 from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread
+from grudgelab.rules.compiler.files import sparing
 from grudgelab.rules.compiler.jobs import tool_first
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import (
@@ -18,7 +19,15 @@ from grudgelab.rules.compiler.literals import (
     unversioned,
 )
 from grudgelab.rules.compiler.merging import merge
-from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, starts_with, tokenise, word
+from grudgelab.rules.compiler.tokens import (
+    Token,
+    Tokens,
+    as_list,
+    code_span,
+    starts_with,
+    tokenise,
+    word,
+)
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
@@ -94,7 +103,7 @@ def _sparing(action: Action, offered: Tokens) -> Action:
         # "Use `config.ts`, not `process.env`": that one file has to use it.
         homes = [token.text for token in offered if _is_home(token)]
         homes += [f"**/{text[2:]}*" for text in texts if re.fullmatch(r"@/[\w/-]+", text)]
-        return structs.replace(action, exceptions=(*action.exceptions, *homes))
+        return sparing(action, tuple(homes))
     if action.verb is not Verb.RUN:
         return action
     kept = [each for each in action.targets if str(each).rpartition(" ")[2] not in texts]
@@ -141,7 +150,7 @@ def exclusive_checks(clause: Clause, topic: Topic) -> list[Check]:
     rivals = [Token(rival, 0, chosen.roles) for rival in group if rival != chosen.text]
     if not rivals:
         return []
-    rather = Link("rather", [token for rival in rivals for token in (rival, word("or"))][:-1])
+    rather = Link("rather", as_list("or", rivals))
     checks = choice_checks(structs.replace(clause, links=(*clause.links, rather)), topic)
     return [structs.replace(check, presumed=not insists) for check in checks]
 

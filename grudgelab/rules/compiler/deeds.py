@@ -37,6 +37,10 @@ def unread(tokens: Tokens) -> UnclearError:
     return UnclearError(f'cannot check "{words if len(words) <= 60 else words[:57] + "..."}"')
 
 
+def unread_limit(tokens: Tokens) -> UnclearError:
+    return UnclearError(f"{unread(tokens)}, which limits the rule")
+
+
 def read_deeds(tokens: Tokens, *, spare: Container[str | None] = ()) -> list[Deed]:
     """An unknown name after a join in `spare` is left out: the rest of its list still holds."""
     deeds: list[Deed] = []

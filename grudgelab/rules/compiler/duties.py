@@ -6,11 +6,10 @@ from itertools import groupby, pairwise, takewhile
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, After, Before, Name, Term, Verb
-from grudgelab.rules.compiler.bans import unread_link
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaningful
 from grudgelab.rules.compiler.commands import commands_of, run
-from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread
+from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread, unread_limit
 from grudgelab.rules.compiler.files import file_group, globs_of
 from grudgelab.rules.compiler.knowledge import languages
 from grudgelab.rules.compiler.literals import (
@@ -32,7 +31,7 @@ _CODE_EDIT = (Action(Verb.EDIT, (Name("code"),)),)
 def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
     for link in clause.links:
         if link.kind not in (*TIMES, "purpose", "rather"):
-            raise unread_link(link)
+            raise unread_limit(link.tokens)
     words = _by_its_means(_without_follow_up([*clause.subject, *clause.body]))
     if words and words[0]["verb"] == "read" and not clause.subject:
         return _reading_checks(words, clause, topic)
@@ -173,14 +172,14 @@ def _moment(link: Link, topic: Topic) -> Actions:
     """The commands or edits that "before committing" or "after changing Go files" names."""
     if link.kind == "finally":
         if meaningful(_without_follow_up(link.tokens)):
-            raise unread_link(link)
+            raise unread_limit(link.tokens)
         return (Action(Verb.EDIT, _within(file_group("code"), topic)),)
     actions: list[Action] = []
     for deed in read_deeds(_verb_first(_without_follow_up(link.tokens))):
         things = deed.objects or deed.places
         # What is merged has often been tested elsewhere, by CI.
         if (deed.objects and deed.places) or any(each.token["act"] == "merge" for each in things):
-            raise unread_link(link)
+            raise unread_limit(link.tokens)
         if (
             deed.verb in ("edit", "write")
             and link.kind != "before"
@@ -195,9 +194,9 @@ def _moment(link: Link, topic: Topic) -> Actions:
                 run(*(each for thing in things for each in commands_of(thing, deed.verb)))
             )
         else:
-            raise unread_link(link)
+            raise unread_limit(link.tokens)
     if not actions:
-        raise unread_link(link)
+        raise unread_limit(link.tokens)
     return tuple(actions)
 
 

@@ -104,6 +104,4 @@ def unless_flagged(ban: Never, tokens: Tokens) -> Never | None:
     if not all(isinstance(target, str) for target in action.targets):
         return None
     flagged = tuple(command_pattern(f"{target} {flag}") for target in action.targets)
-    return structs.replace(
-        ban, banned=(structs.replace(action, exceptions=(*action.exceptions, *flagged)),)
-    )
+    return structs.replace(ban, banned=(sparing(action, flagged),))

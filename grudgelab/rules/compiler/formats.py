@@ -12,7 +12,7 @@ from grudgelab.rules.compiler.clauses import BANS, Clause, meaningful
 from grudgelab.rules.compiler.content import in_channel
 from grudgelab.rules.compiler.files import file_group
 from grudgelab.rules.compiler.knowledge import Form, tools
-from grudgelab.rules.compiler.naming import branch_checks, title_start
+from grudgelab.rules.compiler.naming import GIT_OWN_SUBJECTS, branch_checks, title_start
 from grudgelab.rules.compiler.tokens import Token, Tokens, code_span
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
@@ -162,5 +162,4 @@ def _says_conventional(words: Tokens) -> bool:
 
 
 def _typed(types: str) -> Regex:
-    # Git writes the subjects of merges, reverts and fixups itself.
-    return Regex(rf"^(?:(?:{types})(?:\([^)]*\))?!?: |Merge |Revert |fixup! |squash! )")
+    return Regex(rf"^(?:(?:{types})(?:\([^)]*\))?!?: |{GIT_OWN_SUBJECTS})")

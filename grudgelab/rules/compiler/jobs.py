@@ -12,7 +12,7 @@ from grudgelab.rules.compiler.clauses import is_filler, meaningful
 from grudgelab.rules.compiler.knowledge import Job, tools
 from grudgelab.rules.compiler.lexicon import expand, normalise
 from grudgelab.rules.compiler.spans import code_name
-from grudgelab.rules.compiler.tokens import Token, Tokens, spell, starts_with, word
+from grudgelab.rules.compiler.tokens import Token, Tokens, as_list, spell, starts_with, word
 
 
 class _Wording(Struct, frozen=True):
@@ -85,7 +85,7 @@ def tool_first(body: Tokens, *, chosen: bool = False) -> Tokens:
     if cuts := [index for index, token in enumerate(body) if token["preposition"] == "with"]:
         deed, means = body[: cuts[-1]], body[cuts[-1] + 1 :]
     elif body and body[-1].gloss:
-        deed, means = body, [each for name in body[-1].gloss for each in (word("or"), name)][1:]
+        deed, means = body, as_list("or", body[-1].gloss)
     else:
         return body
     names = [token for token in meaningful(means) if not (token["noun"] or token["manner"])]

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Never, Verb
-from grudgelab.rules.compiler.bans import ban_checks, unread_link
+from grudgelab.rules.compiler.bans import ban_checks
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.choices import (
     choice_checks,
@@ -13,6 +13,7 @@ from grudgelab.rules.compiler.choices import (
 )
 from grudgelab.rules.compiler.clauses import BANS, Clause, Link, UnclearError, meaningful
 from grudgelab.rules.compiler.context import Context, is_unfinished
+from grudgelab.rules.compiler.deeds import unread_limit
 from grudgelab.rules.compiler.duties import TIMES, duty_checks
 from grudgelab.rules.compiler.exceptions import escape_hatch, is_consent
 from grudgelab.rules.compiler.formats import format_checks
@@ -132,7 +133,7 @@ def _ban_behind(clause: Clause) -> Clause:
 
 def _swap(clause: Clause, link: Link, mood: str, *added: Link) -> Clause:
     if mood == "ask" and not all(token["consent"] for token in meaningful(clause.body)):
-        raise unread_link(Link("before", clause.body))
+        raise unread_limit(clause.body)
     links = (*(each for each in clause.links if each is not link), *added)
     return structs.replace(clause, mood=mood, body=link.tokens, links=links)
 

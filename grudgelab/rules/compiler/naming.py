@@ -10,6 +10,9 @@ from grudgelab.rules.compiler.knowledge import Form, tools
 from grudgelab.rules.compiler.tokens import Tokens
 from grudgelab.rules.model import Kind
 
+# Git writes the subjects of merges, reverts and fixups itself.
+GIT_OWN_SUBJECTS = "Merge |Revert |fixup! |squash! "
+
 _SLOT = r"<[\w |-]+>|\{[\w |-]+\}"
 _NUMBER_SLOT = re.compile(r"(?i)\W(?:ticket|issue|jira)(?:[ _-]?(?:id|number|num|key))?\W")
 _BRANCH_PREFIX = re.compile(r"([a-z][\w-]*/)(?:\*|[<{].*)?")
@@ -45,7 +48,7 @@ def title_start(words: Tokens) -> Regex | None:
     start = re.match(rf"(\[(?:{_SLOT})\]:?|(?:{_SLOT}):) ", template)
     if start is None or "optional" in start[1]:
         return None
-    return Regex(rf"\A(?:{_filled(start[1], '.{1,80}')} |Merge |Revert |fixup! |squash! )")
+    return Regex(rf"\A(?:{_filled(start[1], '.{1,80}')} |{GIT_OWN_SUBJECTS})")
 
 
 def _filled(template: str, anything: str) -> str:

@@ -19,7 +19,7 @@ from grudgelab.rules.compiler.clauses import (
     read_clauses,
 )
 from grudgelab.rules.compiler.context import Context, complete, enter, is_unfinished, under
-from grudgelab.rules.compiler.deeds import unread
+from grudgelab.rules.compiler.deeds import unread, unread_limit
 from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_consent, with_escape
 from grudgelab.rules.compiler.meaning import clause_checks
 from grudgelab.rules.compiler.merging import without_repeats
@@ -100,7 +100,7 @@ class Reading(Struct):
         try:
             self.checks = [_amended(check, caveat) for check in self.checks]
         except UnclearError:
-            self.checks, self.reason = [], f"{unread(caveat.tokens)}, which limits the rule"
+            self.checks, self.reason = [], str(unread_limit(caveat.tokens))
 
 
 def _past_description(clause: Clause, earlier: list[Clause]) -> Clause:

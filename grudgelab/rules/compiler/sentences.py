@@ -8,7 +8,7 @@ from grudgelab.rules.compiler.blocks import Command
 from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful
 from grudgelab.rules.compiler.context import is_unfinished
 from grudgelab.rules.compiler.literals import is_command, is_incidental, is_known_code
-from grudgelab.rules.compiler.tokens import code_span, tokenise, word
+from grudgelab.rules.compiler.tokens import as_list, code_span, tokenise, word
 
 _LONGEST_FENCE = 10
 
@@ -93,9 +93,9 @@ def _fence_clause(fence: tuple[Command, ...], *, banned: bool) -> Clause | None:
         token["join"] == "or" or token["link"] == "if" or token["soft"] or token["mood"] == "only"
         for token in comments
     )
-    join = word("or" if banned or optional else "and")
-    tokens = [token for each in lines for token in (join, code_span(each.text))]
-    return Clause(tokens[1:], "colon", body=tokens[1:])
+    join = "or" if banned or optional else "and"
+    tokens = as_list(join, [code_span(each.text) for each in lines])
+    return Clause(tokens, "colon", body=tokens)
 
 
 def _contrast(chosen: Clause, clause: Clause) -> Clause | None:

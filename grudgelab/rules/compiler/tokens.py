@@ -148,6 +148,11 @@ def word(text: str) -> Token:
     return Token(text, 0, lexicon().phrases[text])
 
 
+def as_list(join: str, tokens: Tokens) -> list[Token]:
+    """With a joining word between them, as in "a or b or c"."""
+    return [each for token in tokens for each in (word(join), token)][1:]
+
+
 def _longest_phrase(pieces: Tokens, position: int) -> tuple[Roles, int]:
     phrases = lexicon().phrases
     found: tuple[Roles, int] = {}, position + 1

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from grudgelab.rules.finding.disk import Disk
+from grudgelab.rules.finding.worktrees import repository_around
 
 _MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
@@ -101,9 +102,7 @@ class Settings:
 
     def approves_external_imports(self, cwd: str) -> bool:
         """Approval is kept under the repository's root, or the folder if there is none."""
-        folders = (Path(cwd), *Path(cwd).parents)
-        repository = next((folder for folder in folders if os.path.lexists(folder / ".git")), cwd)
-        return not self._approved.isdisjoint({Path(cwd), Path(repository)})
+        return not self._approved.isdisjoint({Path(cwd), repository_around(Path(cwd))})
 
     @cached_property
     def _approved(self) -> set[Path]:

@@ -1,4 +1,4 @@
-"""Git worktrees that sit inside their own repository, as `claude --worktree` makes them."""
+"""A folder's git repository, and worktrees inside one, as `claude --worktree` makes them."""
 
 import os
 from pathlib import Path
@@ -10,6 +10,11 @@ class Worktree(Struct, frozen=True):
     folder: str
     repository: str
     removed: bool
+
+
+def repository_around(start: Path) -> Path | None:
+    folders = (start, *start.parents)
+    return next((folder for folder in folders if os.path.lexists(folder / ".git")), None)
 
 
 def worktree_around(cwd: str) -> Worktree | None:
