@@ -9,6 +9,7 @@ dependencies:
   - anywidget>=0.9
   - bracex>=2.1.1
   - click>=8.2
+  - httpx2>=2.13
   - ipykernel>=6.29
   - ipython>=8.18
   - ipywidgets>=8.1
@@ -26,7 +27,10 @@ dependencies:
   - platformdirs>=4.2
   - pydantic>=2.8
   - pyyaml>=6.0
+  - regex>=2024.11.6
   - rich>=13.7
+  - tenacity>=9.0
+  - tomlkit>=0.13
   - tqdm>=4.66
   - traitlets>=5.14
   - vl-convert-python>=1.7
