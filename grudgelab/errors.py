@@ -10,4 +10,4 @@ class InputError(GrudgelabError):
 
 
 class PredicateError(GrudgelabError):
-    """Predicate text does not parse."""
+    """Predicate text does not parse, or its regex is too slow."""

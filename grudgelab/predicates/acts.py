@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grudgelab.events.model import Event, Outcome, ToolCall
 from grudgelab.events.paths import are_apart, relative, resolve
@@ -27,6 +28,8 @@ class Act(Struct, gc=False):
     new: str | None = None
     old: str | None = None
     overwrites: bool = False
+    switched_to: str | None = None
+    """The branch that the agent went to, if the transcript's records do not show it yet."""
 
     def replaced(self) -> str:
         """The text that an edit replaces, as far as it is known."""
@@ -49,6 +52,16 @@ def file_tool_acts(call: ToolCall) -> list[Act]:
         path, old = resolve(change.path, call.at.cwd), change.old
         acts.append(Act(_EDIT, call, outcome, path, None, True, change.new, old, old is None))
     return acts
+
+
+def creation(write: Act) -> Act | None:
+    """Of a write to a file that was not seen before. The tool refuses that if the file exists."""
+    call = write.event
+    if not isinstance(call, ToolCall) or write.outcome is Outcome.FAILED:
+        return None
+    find_added = call.result.added_lines
+    is_update = find_added is not None and find_added() is not None
+    return None if is_update else replace(write, verb=Verb.CREATE)
 
 
 def shell_file_acts(call: ToolCall, command: Command, *, reading: bool) -> Sequence[Act]:

@@ -60,6 +60,8 @@ class ConditionTest:
         if act.verb is not Verb.SAY and self._field in _ADDED_TEXT:
             return None  # The shell line does not show what it writes.
         value = self._read(act, root)
+        if value is None and self._field == "name":
+            return None  # `git branch` also lists and deletes.
         return MAYBE if value is None else self._test(value, hit)
 
     def _read(self, act: Act, root: str) -> str | None:
@@ -67,11 +69,11 @@ class ConditionTest:
             case "command":
                 return act.line
             case "branch":
-                # The record holds the branch from before the line ran.
-                earlier = act.line[: act.command.start] if act.command else act.line
-                moves = "checkout" in earlier or "switch" in earlier
                 elsewhere = act.command is not None and act.command.folder != ""
-                return None if moves or elsewhere else act.event.at.branch
+                branch = act.switched_to or act.event.at.branch
+                return None if elsewhere or branch == UNKNOWN else branch
+            case "name" if act.verb is not Verb.RUN:
+                return act.subject.rpartition("/")[2]
             case "path":
                 return relative(act.subject, root) or act.subject
             case "text":

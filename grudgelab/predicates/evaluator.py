@@ -17,7 +17,8 @@ from grudgelab.events.model import (
 )
 from grudgelab.events.shell import ShellLine, read_shell
 from grudgelab.events.words import words_in
-from grudgelab.predicates.acts import Act, file_tool_acts, shell_file_acts
+from grudgelab.predicates.acts import Act, creation, file_tool_acts, shell_file_acts
+from grudgelab.predicates.branches import Branches
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Check, Footprint
 from grudgelab.predicates.conditions import SITUATION
 from grudgelab.predicates.findings import Findings
@@ -56,6 +57,7 @@ class Evaluator:
             if n in self._scopes
         ]
         self._permissions = [p for n in self._routes.asking if (p := self._monitor(n).permission)]
+        self._branches = Branches() if self._routes.follows_branch else None
         self._verbs: set[Verb] = set()
         self._words: set[bytes] = set()
         self._last_reply = ""
@@ -135,10 +137,17 @@ class Evaluator:
     def _file_call(self, call: ToolCall) -> None:
         for act in file_tool_acts(call):
             self._verbs.add(act.verb)
+            if act.overwrites and act.subject not in self.touched:
+                self._new_file(act)
             self.touched.add(act.subject)
             self._send(act, self._channels.get(_CHANNELS[act.verb], ()))
             for monitor, scope in self._scoped:
                 scope.touch(act, monitor.root_for(act))
+
+    def _new_file(self, write: Act) -> None:
+        self._verbs.add(Verb.CREATE)
+        if (routes := self._channels.get(_CHANNELS[Verb.CREATE])) and (act := creation(write)):
+            self._send(act, routes)
 
     def _shell_call(self, call: ToolCall, text: str) -> None:
         words = words_in(text)
@@ -154,6 +163,8 @@ class Evaluator:
             self._shell(call, plan.now, line)
         for number, channels, vague in plan.later:
             self._monitor(number).postpone(partial(self._shell, call, channels, line), vague)
+        if self._branches:
+            self._branches.follow(call, text)
 
     def _shell(self, call: ToolCall, channels: Channels, line: ShellLine | None) -> None:
         line, outcome = line or read_shell(call.command or ""), call.result.outcome
@@ -166,7 +177,10 @@ class Evaluator:
                 routes = (routes or []) + task_routes
             if routes:
                 last = command is line.commands[-1]
-                self._send(Act(_RUN, call, outcome, command.program, command, last), routes)
+                act = Act(_RUN, call, outcome, command.program, command, last)
+                if self._branches:
+                    act.switched_to = self._branches.at(call, line, command)
+                self._send(act, routes)
             if watches_files:
                 for act in shell_file_acts(call, command, reading=reading):
                     self._send(act, channels.get(_CHANNELS[act.verb], ()))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
+from math import prod
 from typing import TypeVar
 
 from grudgelab.errors import PredicateError
@@ -34,11 +35,12 @@ command_pattern = cache(CommandPattern)
 """Checking a pattern builds it, so the matchers get that one."""
 
 _FIELDS = {
-    Verb.RUN: ("command", "branch", "message", "subject", "title", "body"),
-    Verb.EDIT: ("path", "text", "code", "comments"),
-    Verb.DELETE: ("path",),
-    Verb.READ: ("path",),
-    Verb.STAGE: ("path",),
+    Verb.RUN: ("command", "branch", "message", "subject", "title", "body", "name", "args"),
+    Verb.EDIT: ("path", "name", "text", "code", "comments"),
+    Verb.CREATE: ("path", "name", "text", "code", "comments"),
+    Verb.DELETE: ("path", "name"),
+    Verb.READ: ("path", "name"),
+    Verb.STAGE: ("path", "name"),
     Verb.SAY: ("text",),
 }
 
@@ -99,9 +101,9 @@ def _must(scanner: Scanner) -> Before | After:
     if not scanner.take("before"):
         scanner.expected("`before`" if successfully else "`before` or `after`")
     trigger = _actions(scanner)
-    return Before(
-        required, trigger, _actions(scanner) if scanner.take("since") else (), successfully
-    )
+    conditional = scanner.take("if")
+    since = _actions(scanner) if conditional or scanner.take("since") else ()
+    return Before(required, trigger, since, successfully, conditional)
 
 
 def _actions(scanner: Scanner) -> Actions:
@@ -166,7 +168,16 @@ def _text_pattern(scanner: Scanner) -> Term:
         re.compile(source)
     except (re.error, RecursionError, OverflowError) as error:
         scanner.fail(f"not a regular expression: {error}", start)
+    if _unrolled_size(source) > MAX_LENGTH:
+        scanner.fail(f"its counted repeats may come to at most {MAX_LENGTH:,}", start)
     return Regex(source)
+
+
+def _unrolled_size(source: str) -> int:
+    """An upper bound. The engine copies what `{n}` repeats, before any time limit applies."""
+    repeats = [(bool(group), max(int(n), 1)) for group, n in re.findall(r"(\)?)\{(\d+)", source)]
+    innermost = max((count for of_group, count in repeats if not of_group), default=1)
+    return innermost * prod(count for of_group, count in repeats if of_group)
 
 
 def _condition(scanner: Scanner, verb: Verb) -> Condition:

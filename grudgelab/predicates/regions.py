@@ -19,6 +19,10 @@ _QUOTATION = re.compile(
     r"\n[ \t]*+(```|~~~).*+\n?(?:.*+\n)*?(?:[ \t]*+\1|.*+\Z)|\n[ \t]*+>.*|`[^`\n]++`"
     r'|"[^"\n]{1,300}+"|\u201c[^\u201d\n]{1,300}+\u201d'
 )
+_RUST_TEST = re.compile(r"#\[(?:cfg\(test\)|(?:\w+::)?test\b)|\bmod tests?\b")
+_RUST_ITEM = re.compile(
+    r"^(?:impl|(?:async )?fn)\b|\bpub(?:\(\w+\))? (?:async )?fn\b|\bself\b", re.M
+)
 
 
 def _blank(text: str) -> str:
@@ -56,6 +60,18 @@ def comments_of(text: str, path: str) -> str:
             pieces += (_blank(text[done : found.start()]), found[0])
             done = found.end()
     return "".join(pieces)[1:]
+
+
+def in_rust_tests(fragment: str, position: int) -> bool | None:
+    """Rust keeps tests in a module of the source file. None if a fragment does not show where it is."""
+    before = fragment[:position]
+    if _RUST_TEST.search(before):
+        return True
+    if _RUST_ITEM.search(before):
+        return False
+    line = before.rpartition("\n")[2]
+    # The body of a test function is two levels deep.
+    return None if "assert" in fragment or line.startswith((" " * 8, "\t\t")) else False
 
 
 def own_words(reply: str) -> str:

@@ -47,6 +47,8 @@ class Routes:
         self.all = [(n, *pair) for n, (_, p) in enumerate(self.parts) for pair in p.listeners]
         self.channels = _by_channel(self.all)
         self.asking = [n for n, (_, p) in enumerate(self.parts) if _has_permission(p.rule)]
+        tests = (test for _, matcher, _ in self.all for test in matcher.action.conditions)
+        self.follows_branch = any(test.field == "branch" for test in tests)
         clues = (clue for _, matcher, _ in self.all for clue in matcher.clues)
         self._telling = frozenset(word for clue in clues for group in clue.groups for word in group)
         self._suggested = lru_cache(_REMEMBERED)(self._suggested_by)

@@ -11,6 +11,7 @@ from msgspec import Struct
 class Verb(StrEnum):
     RUN = "run"
     EDIT = "edit"
+    CREATE = "create"
     DELETE = "delete"
     READ = "read"
     STAGE = "stage"
@@ -115,10 +116,13 @@ class Before(Struct, frozen=True):
     since: Actions = ()
     """What makes an earlier run of the required action stale."""
     successfully: bool = False
+    only_if_stale: bool = False
+    """Nothing is due until something in `since` has happened."""
 
     def __str__(self) -> str:
         must = _clause("must successfully" if self.successfully else "must", self.required)
-        return must + _clause(" before", self.trigger) + _clause(" since", self.since)
+        since = _clause(" if" if self.only_if_stale else " since", self.since)
+        return must + _clause(" before", self.trigger) + since
 
 
 class After(Struct, frozen=True):

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from grudgelab.predicates.syntax import Name, Regex, Term
 from grudgelab.predicates.vocabulary import VOCABULARY
+
+if TYPE_CHECKING:
+    from grudgelab.predicates.timed_regex import TimedRegex
 
 _APOSTROPHE = re.compile("['\u2019]")
 _BEYOND_A_HINT = re.compile(r"[^!-~]|'")
@@ -17,7 +21,7 @@ class TextPattern:
     """Any of several terms."""
 
     def __init__(self, terms: tuple[Term, ...], *, exact_case: bool = False) -> None:
-        self._patterns = [re.compile(_source(term, exact_case), re.MULTILINE) for term in terms]
+        self._patterns = [_compiled(term, exact_case) for term in terms]
         self._beyond_ascii = _NEVER_ASCII.issuperset(terms)
         # Most text holds none of the phrases, and a substring test shows that far sooner.
         phrases = [term for term in terms if isinstance(term, str)]
@@ -46,19 +50,22 @@ class TextPattern:
                 yield found.span()
 
     def first(self, text: str) -> tuple[int, int] | None:
-        for pattern in self._patterns:
-            if found := pattern.search(text):
-                return found.span()
-        return None
+        return next(self.spans(text), None)
+
+
+def _compiled(term: Term, exact_case: bool) -> "re.Pattern[str] | TimedRegex":
+    if not isinstance(term, Regex):
+        return re.compile(_source(term, exact_case), re.MULTILINE)
+    from grudgelab.predicates.timed_regex import TimedRegex  # Most rules have no regex.
+
+    return TimedRegex(term.source)
 
 
 def _hint(phrase: str) -> str:
     return max(_BEYOND_A_HINT.split(phrase), key=len).lower()
 
 
-def _source(term: Term, exact_case: bool) -> str:
-    if isinstance(term, Regex):
-        return term.source
+def _source(term: str | Name, exact_case: bool) -> str:
     if isinstance(term, Name):
         return VOCABULARY.patterns[term.word]
     words = term.split()

@@ -1,7 +1,7 @@
 """The one shell reader: which programs a bash line runs, and what they do. See docs/shell.md."""
 
 from grudgelab.events.shell.effects import file_effects, may_edit
-from grudgelab.events.shell.fields import command_field
+from grudgelab.events.shell.fields import branch_entered, command_field
 from grudgelab.events.shell.model import UNKNOWN, Command, FileEffect, ShellLine
 from grudgelab.events.shell.pattern import CommandPattern
 from grudgelab.events.shell.reader import read_shell
@@ -12,6 +12,7 @@ __all__ = [
     "CommandPattern",
     "FileEffect",
     "ShellLine",
+    "branch_entered",
     "command_field",
     "file_effects",
     "may_edit",

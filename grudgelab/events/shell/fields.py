@@ -1,4 +1,4 @@
-"""The prose that a command carries: commit messages, and titles and bodies on a forge."""
+"""What a command carries: commit messages, branch names, and titles and bodies on a forge."""
 
 import re
 from functools import lru_cache
@@ -9,7 +9,9 @@ from grudgelab.events.shell.options import Invocation, analyse
 
 
 def command_field(command: Command, name: str) -> str | None:
-    """The `message`, `subject`, `title` or `body`; None if it has none or the line hides it."""
+    """The `message`, `subject`, `title`, `body` or `name`; None if the line does not show it."""
+    if name == "args":
+        return " ".join(command.args)
     if command.program not in ("git", "gh", "glab"):
         return None
     intent = intent_of(command.program, command.args)
@@ -18,11 +20,36 @@ def command_field(command: Command, name: str) -> str | None:
         return None
     if command.program != "git":
         return _forge_field(command, call, name)
+    if name == "name":
+        return known(_new_branch(call))
     message = _commit_message(command) if call.subcommands == ("commit",) else None
     if message is None or name == "message":
         return message
     subject, _, body = message.partition("\n")
     return known({"subject": subject, "body": body.lstrip("\n")}.get(name))
+
+
+def _new_branch(call: Invocation) -> str | None:
+    if call.subcommands != ("branch",):
+        return next(iter(call.values("-b -B --create --force-create")), None)
+    if not call.operands or not call.names <= {"--move", "--copy", "--force", "--track"}:
+        return None
+    return call.operands[-1 if call.has("--move --copy") else 0]
+
+
+def branch_entered(command: Command) -> str | None:
+    """The branch that it leaves checked out, UNKNOWN if that cannot be told; None for no switch."""
+    if command.program == "gh" and "checkout" in command.args:
+        return UNKNOWN
+    call = analyse(command.program, command.args) if command.program == "git" else None
+    if call is None or call.subcommands not in (("checkout",), ("switch",)):
+        return None
+    if name := _new_branch(call):
+        return name
+    if call.dashes is not None or len(call.operands) != 1:
+        return None
+    # It may be a file, a commit or the branch before.
+    return call.operands[0] if re.fullmatch(r"\w[\w/-]*", call.operands[0]) else UNKNOWN
 
 
 @lru_cache(maxsize=1)  # Several rules ask about one commit in a row.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from grudgelab.predicates.acts import Act
 from grudgelab.predicates.clues import Clue
 from grudgelab.predicates.conditions import MAYBE, ConditionTest, Hit, Match
+from grudgelab.predicates.parser import command_pattern
 from grudgelab.predicates.syntax import Action, Name, Term, Verb
 from grudgelab.predicates.vocabulary import VOCABULARY
 
@@ -62,6 +63,11 @@ def whole(act: Act) -> Hit:
     if act.command:
         return Hit(act.line, act.command.start, act.command.end)
     return Hit(act.subject, 0, len(act.subject))
+
+
+def is_excepted(action: Action, act: Act) -> bool:
+    patterns = map(command_pattern, commands_of(action.exceptions))
+    return act.command is not None and any(each.matches(act.command) for each in patterns)
 
 
 def commands_of(terms: Iterable[Term]) -> list[str]:

@@ -7,6 +7,7 @@ from grudgelab.predicates.conditions import MAYBE, SITUATION, Match
 from grudgelab.predicates.matchers.base import (
     Matcher,
     commands_of,
+    is_excepted,
     whole,
 )
 from grudgelab.predicates.parser import command_pattern
@@ -28,9 +29,9 @@ class CommandMatcher(Matcher):
         self._by_program: dict[str, list[CommandPattern]] = {}
         for pattern in patterns:
             self._by_program.setdefault(pattern.program, []).append(pattern)
-        self._exceptions = [command_pattern(text) for text in commands_of(action.exceptions)]
         spelt_out = not any(isinstance(target, Name) for target in action.targets)
         self._near = MAYBE if lenient and spelt_out else SITUATION
+        self._excepted = None if lenient else SITUATION
         self.channels = self._by_program.keys()
         self.clues = list(map(command_clue, patterns))
 
@@ -40,7 +41,9 @@ class CommandMatcher(Matcher):
             if command is None or (fits := pattern.compare(command)) is None:
                 continue
             if fits:
-                excepted = self._exceptions and any(e.matches(command) for e in self._exceptions)
-                return SITUATION if excepted else whole(act)
+                match = whole(act)
+                break
             match = self._near
+        if match and self.action.exceptions and is_excepted(self.action, act):
+            return self._excepted
         return match

@@ -4,12 +4,13 @@ from grudgelab.events.globs import globs
 from grudgelab.events.shell import may_edit
 from grudgelab.predicates.acts import Act
 from grudgelab.predicates.clues import clue, path_words
-from grudgelab.predicates.conditions import SITUATION, Match
+from grudgelab.predicates.conditions import MAYBE, SITUATION, Hit, Match
 from grudgelab.predicates.matchers.base import (
     Matcher,
     channel,
     whole,
 )
+from grudgelab.predicates.regions import in_rust_tests
 from grudgelab.predicates.syntax import Action, Name, Term, Verb
 from grudgelab.predicates.vocabulary import VOCABULARY
 
@@ -26,6 +27,7 @@ class FileMatcher(Matcher):
         super().__init__(action)
         patterns = _globs(action.targets)
         self._targets, self._exceptions = globs(patterns), globs(_globs(action.exceptions))
+        self._spares_tests = Name("tests") in action.exceptions
         self._reads = action.verb is Verb.READ
         self.channels = [channel(action.verb)]
         if action.verb is Verb.EDIT and deleting_edits:
@@ -33,7 +35,7 @@ class FileMatcher(Matcher):
         words = path_words(self._targets)
         if action.verb is Verb.STAGE:
             self.clues = [clue(["git"], ["add", "stage", "commit"])]
-        else:
+        elif action.verb is not Verb.CREATE:  # A shell line does not show that a file is new.
             self.clues = [clue(words, test=None if self._reads else may_edit)]
 
     def _locate(self, act: Act, root: str) -> Match:
@@ -48,3 +50,10 @@ class FileMatcher(Matcher):
             return SITUATION
         excepted = self.action.exceptions and self._exceptions.match(path, root, reads)
         return SITUATION if excepted else whole(act)
+
+    def _refine(self, act: Act, hit: Hit, root: str) -> Match:
+        match = super()._refine(act, hit, root)
+        if type(match) is Hit and self._spares_tests and act.new and act.subject.endswith(".rs"):
+            inside = in_rust_tests(act.new, match.start)
+            return MAYBE if inside is None else SITUATION if inside else match
+        return match

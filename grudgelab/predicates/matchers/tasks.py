@@ -11,6 +11,7 @@ from grudgelab.predicates.matchers.base import (
     ANY_TOOL,
     Matcher,
     commands_of,
+    is_excepted,
     whole,
 )
 from grudgelab.predicates.parser import command_pattern
@@ -43,6 +44,8 @@ class TaskMatcher(Matcher):
 
     def _locate(self, act: Act, root: str) -> Match:
         command = act.command
+        if self.action.exceptions and is_excepted(self.action, act):
+            return None
         if act.subject in self._programs:
             return MAYBE
         if command is None or command.program in _TASKS.elsewhere or UNKNOWN in command.program:

@@ -1,4 +1,4 @@
-"""`must A before B since C`."""
+"""`must A before B since C`, and `must A before B if C`."""
 
 from collections.abc import Iterator
 
@@ -28,7 +28,7 @@ class BeforeMonitor(Monitor):
     def roles(cls, rule: Before) -> Iterator[Role]:
         yield Role(rule.trigger, cls.trigger, accuses=True)
         yield Role(rule.since, cls.spoil, deleting_edits=False)
-        yield Role(_EDIT_DOCS if rule.since else (), cls.docs)
+        yield Role(_EDIT_DOCS if rule.since and not rule.only_if_stale else (), cls.docs)
         yield Role(rule.required, cls.required, lenient=True)
 
     def is_waiting(self) -> bool:
@@ -58,6 +58,8 @@ class BeforeMonitor(Monitor):
 
     def trigger(self, act: Act, match: Match, matcher: Matcher) -> None:
         if type(match) is not Hit or in_other_repository(act, self.root):
+            return
+        if self._rule.only_if_stale and self._last_change is None:
             return
         self.catch_up()
         if self._standing is not BROKEN:
