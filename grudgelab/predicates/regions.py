@@ -63,7 +63,7 @@ def comments_of(text: str, path: str) -> str:
 
 
 def in_rust_tests(fragment: str, position: int) -> bool | None:
-    """Rust keeps tests in a module of the source file. None if a fragment does not show where it is."""
+    """Rust keeps tests in a module of the source file. None if the fragment does not tell."""
     before = fragment[:position]
     if _RUST_TEST.search(before):
         return True

@@ -27,8 +27,8 @@ class TimedRegex:
         except TimeoutError:
             self._allowance = _MOST_SECONDS
             raise PredicateError(
-                f"regex {self._pattern.pattern[:200]!r} was stopped after {_MOST_SECONDS:g} seconds. "
-                "Look for a repeat inside a repeat, or alternatives that overlap, as in (a|aa)+."
+                f"regex {self._pattern.pattern[:200]!r} was stopped for taking too long. Look for "
+                "a repeat inside a repeat, or for alternatives that overlap, as in (a|aa)+."
             ) from None
         self._allowance = min(allowance - (thread_time() - start), _MOST_SECONDS)
         return found

@@ -40,7 +40,7 @@ LOG = 'never edit "*.ts" where code has "console.log"'
         (TRAILER, "git commit -m x && git log | grep Co-Authored-By", "kept"),
         ('never run "git commit" where subject longer than 5', "git commit -m 123456", "broken"),
         ('never run "git commit" where branch = "work"', "git commit -m 'checkout page'", "broken"),
-        ('never run "git commit" where branch = "work"', "git switch -c b; git commit", "unclear"),
+        ('never run "git commit" where branch = "work"', "git switch -; git commit", "unclear"),
         (VENDOR, "sed -i s/a/b/ vendor/x.go", "broken"),
         (VENDOR, "cd pkg/vendor && echo x > y", "broken"),
         (VENDOR, "rm -r vendor", "broken"),

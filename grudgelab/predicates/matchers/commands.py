@@ -36,7 +36,8 @@ class CommandMatcher(Matcher):
         self.clues = list(map(command_clue, patterns))
 
     def _locate(self, act: Act, root: str) -> Match:
-        command, match = act.command, None
+        command = act.command
+        match: Match = None
         for pattern in self._by_program[act.subject]:
             if command is None or (fits := pattern.compare(command)) is None:
                 continue
