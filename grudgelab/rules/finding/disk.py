@@ -1,6 +1,7 @@
 """Reading instruction files and rule folders, each once, and noting what had to be skipped."""
 
 import os
+import re
 import stat
 from functools import cache
 from pathlib import Path
@@ -8,7 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from grudgelab.errors import InputError
-from grudgelab.rules.finding.front_matter import FrontMatterError, scope_in, split_front_matter
+from grudgelab.rules.finding.activation import Activation, activation
+from grudgelab.rules.finding.front_matter import FrontMatterError, split_front_matter
 from grudgelab.rules.finding.imports import imports_in
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -23,13 +25,26 @@ class Source(Struct, frozen=True):
     path: str
     real_path: str
     text: str
-    scope: tuple[str, ...]
-    imports: tuple[str, ...]
+    activation: Activation = Activation()
+    imports: tuple[str, ...] = ()
+
+    @property
+    def scope(self) -> tuple[str, ...]:
+        return self.activation.scope
+
+
+class Setback(Struct, frozen=True):
+    """Something that does not load as its author meant it to."""
+
+    path: str
+    cause: str
+    target: str | None = None
+    """The import in that file, as written, if it is the import that does not load."""
 
 
 class Disk:
     def __init__(self) -> None:
-        self._notes: dict[str, None] = {}
+        self._notes: dict[str, Setback | None] = {}
         self._sources: dict[str, Source | None] = {}
         self._rule_folders: dict[str, list[str]] = {}
         self._exists = cache(os.path.lexists)
@@ -38,8 +53,13 @@ class Disk:
     def notes(self) -> list[str]:
         return list(self._notes)
 
-    def note(self, message: str) -> None:
-        self._notes[" ".join(message.splitlines())] = None
+    @property
+    def setbacks(self) -> dict[str, Setback]:
+        """Those of the notes that are about one instruction file."""
+        return {note: setback for note, setback in self._notes.items() if setback}
+
+    def note(self, message: str, setback: Setback | None = None) -> None:
+        self._notes[" ".join(message.splitlines())] = setback
 
     def source(self, path: str) -> Source | None:
         """The file, or None with a note."""
@@ -48,18 +68,20 @@ class Disk:
                 self._sources[path] = self.required_source(path)
             except InputError as error:
                 self._sources[path] = None
-                self.note(f"Skipped {error}")
+                cause = str(error).removeprefix(f"{path}:").strip()
+                self.note(f"Skipped {error}", Setback(path, re.sub(r"^(\d)", r"line \1", cause)))
         return self._sources[path]
 
     def required_source(self, path: str) -> Source:
         text = _read(path)
         front_matter, markdown = split_front_matter(text)
         try:
-            scope = scope_in(front_matter)
+            when = activation(path, front_matter)
         except FrontMatterError as error:
-            scope = ()
-            self.note(f"{path}: the front matter {error}, so the rules apply to every file.")
-        return Source(path, os.path.realpath(path), text, scope, imports_in(markdown))
+            when = Activation()
+            cause = f"the front matter {error}, so the rules apply to every file."
+            self.note(f"{path}: {cause}", Setback(path, cause))
+        return Source(path, os.path.realpath(path), text, when, imports_in(markdown))
 
     def existing(self, folder: str, *names: str) -> list[str]:
         """A dangling link counts, so that it is reported and not passed over."""
@@ -67,7 +89,10 @@ class Disk:
         return [path for path in paths if self._exists(path)]
 
     def markdown_under(self, top: str) -> list[str]:
-        """The `*.md` files at any depth, by name, following links and entering no folder twice."""
+        return [path for path in self.files_under(top) if path.endswith(".md")]
+
+    def files_under(self, top: str) -> list[str]:
+        """At any depth, by name, following links and entering no folder twice."""
         if top not in self._rule_folders:
             self._rule_folders[top] = self._walk(top) if os.path.isdir(top) else []
         return self._rule_folders[top]
@@ -82,7 +107,7 @@ class Disk:
                 continue
             entered.add(real_folder)
             subfolders.sort()
-            found += [os.path.join(folder, name) for name in sorted(names) if name.endswith(".md")]
+            found += [os.path.join(folder, name) for name in sorted(names)]
         return found
 
     def _unlisted(self, error: OSError) -> None:

@@ -18,9 +18,9 @@ _MAX_PATH = 4096
 class RuleFinder:
     """Answers for thousands of sessions from one look at each folder and file."""
 
-    def __init__(self, claude_dir: Path) -> None:
+    def __init__(self, claude_dir: Path, disk: Disk | None = None) -> None:
         self._claude_dir = Path(os.path.abspath(claude_dir))
-        self._disk = Disk()
+        self._disk = disk or Disk()
         self._settings = Settings(self._claude_dir, self._disk)
         self._launches: dict[str | None, Launch] = {}
 

@@ -1,4 +1,4 @@
-"""The `paths:` front matter that limits a rule file to part of a project."""
+"""The front matter that limits a rule file to part of a project."""
 
 import json
 import re
@@ -8,6 +8,8 @@ MAX_CHARACTERS = 64 * 1024
 _BLOCK = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _YAML = re.compile(r"""\A(?:(?:#.*)?\n)*+(?:[a-z][\w-]*:\s|\Z)|^[ {"']*paths["']?:""", re.MULTILINE)
 _UNQUOTED_VALUE = re.compile(r"^([\w-]+:[ \t]+|[ \t]*-[ \t]+)([^\s\"'#|>].*)$", re.MULTILINE)
+# Not those of a character class, as in `[Mm]akefile` or `*.[ch]`.
+_LIST_BRACKETS = re.compile(r"""^\[(?!\w+\].)|(?<!\[\w)(?<!\[\w\w)\]$""")
 _BRACES = re.compile(r"\{[^{}]*\}")
 
 
@@ -35,7 +37,18 @@ def scope_in(front_matter: str) -> tuple[str, ...]:
     except FrontMatterError:
         # A bare `**/*.ts` is not YAML, but Claude Code's own examples were once written so.
         values = _paths_in(_UNQUOTED_VALUE.sub(_quoted, front_matter))
-    return tuple(_from_root(glob) for value in values for glob in _split_at_commas(value))
+    return tuple(from_root(glob) for value in values for glob in _split_at_commas(value))
+
+
+def loose_values(front_matter: str, key: str) -> list[str]:
+    """A field's values, from a list or between commas. Cursor and its kin do not write YAML."""
+    field = re.search(rf"^{key}[ \t]*:(.*(?:\n[ \t#-].*|\n(?=\n))*)", front_matter, re.MULTILINE)
+    values = []
+    for line in field[1].splitlines() if field else ():
+        text = f" {line}".partition(" #")[0].strip().removeprefix("- ")
+        values += _split_at_commas(_LIST_BRACKETS.sub("", text.strip()))
+    bare = (value.strip("\"' ") for value in values)
+    return [value for value in bare if value not in ("", "null", "~", "|", ">", ">-", "|-")]
 
 
 def _paths_in(front_matter: str) -> list[str]:
@@ -73,8 +86,8 @@ def _split_at_commas(value: str) -> list[str]:
     return [part.strip() for part in (*parts, value[start:]) if part.strip()]
 
 
-def _from_root(glob: str) -> str:
-    """Claude Code's `*.md` means the project root only, which gitignore style spells `/*.md`."""
+def from_root(glob: str) -> str:
+    """A rule file's `*.md` means the project root only, which gitignore style spells `/*.md`."""
     if glob.startswith("./"):
         return glob[1:]
     has_folder = "/" in _BRACES.sub("{}", glob).rstrip("/")

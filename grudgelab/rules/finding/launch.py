@@ -42,7 +42,7 @@ class Launch:
                 loading.add(source, Origin.MANAGED)
         if managed := self._settings.managed_text:
             path, text = managed
-            loading.add(Source(path, path, text, (), ()), Origin.MANAGED)
+            loading.add(Source(path, path, text), Origin.MANAGED)
         if self._settings.mode is Mode.MANAGED_ONLY:
             return loading.by_real_path
         for source in self._sources(self._disk.existing(self._claude_dir, "CLAUDE.md")):

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from grudgelab.rules.finding.disk import Disk, Source
+from grudgelab.rules.finding.conventions import CLAUDE_HOPS, convention_of
+from grudgelab.rules.finding.disk import Disk, Setback, Source
 from grudgelab.rules.finding.imports import looks_like_a_file
 from grudgelab.rules.model import Origin, RuleFile
 
-MAX_HOPS = 4
+NO_SUCH_FILE = "no such file."
 
 
 class Loading:
@@ -29,34 +30,46 @@ class Loading:
         origin: Origin,
         root: str | None = None,
         scope: tuple[str, ...] = (),
-        hops: int = 0,
     ) -> None:
-        file = RuleFile(source.path, source.text, origin, root, scope)
+        convention, _ = convention_of(source.path) or (None, None)
+        limit = max(CLAUDE_HOPS, convention.hops if convention else 0)
+        self._add(source, RuleFile(source.path, source.text, origin, root, scope), 0, limit)
+
+    def _add(self, source: Source, route: RuleFile, hops: int, limit: int) -> None:
+        file = replace(route, path=source.path, text=source.text)
         if earlier := self.by_real_path.get(source.real_path):
             file = _widest(earlier, file)
             if file == earlier:
                 return
         self.by_real_path[source.real_path] = file
         for target in source.imports:
-            if imported := self._imported(target, source, file, hops + 1):
-                self.add(imported, origin, root, scope, hops + 1)
+            if imported := self._imported(target, source, file, hops + 1, limit):
+                self._add(imported, route, hops + 1, limit)
 
-    def _imported(self, target: str, source: Source, file: RuleFile, hops: int) -> Source | None:
-        # A linked file's relative imports start where the file really is.
-        importer = source.real_path if os.path.islink(source.path) else source.path
-        written = os.path.expanduser(target) if target.startswith("~/") else target
-        path = os.path.normpath(os.path.join(os.path.dirname(importer), written))
+    def _imported(
+        self, target: str, source: Source, file: RuleFile, hops: int, limit: int
+    ) -> Source | None:
+        path = imported_path(target, source.path)
         if not os.path.isfile(path):
             if looks_like_a_file(target):
-                self._disk.note(f"Skipped @{target} in {source.path}: no such file.")
+                self._skip(target, source, NO_SUCH_FILE)
             return None
-        if hops > MAX_HOPS:
+        if hops > limit:
             if os.path.realpath(path) not in self.by_real_path:
-                self._disk.note(
-                    f"Skipped @{target} in {source.path}: imports stop after {MAX_HOPS} hops."
-                )
+                self._skip(target, source, f"imports stop after {limit} hops.")
             return None
         return self._disk.source(path) if self._may_import(path, file) else None
+
+    def _skip(self, target: str, source: Source, cause: str) -> None:
+        setback = Setback(source.path, cause, target)
+        self._disk.note(f"Skipped @{target} in {source.path}: {cause}", setback)
+
+
+def imported_path(target: str, importer: str) -> str:
+    """A linked file's relative imports start where the file really is."""
+    importer = os.path.realpath(importer) if os.path.islink(importer) else importer
+    written = os.path.expanduser(target) if target.startswith("~/") else target
+    return os.path.normpath(os.path.join(os.path.dirname(importer), written))
 
 
 def _widest(earlier: RuleFile, later: RuleFile) -> RuleFile:
