@@ -1,19 +1,28 @@
 """The result of an audit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
-from msgspec import Struct
 
 from grudgelab.adherence import ranking
+from grudgelab.adherence.correctable import Correctable
 from grudgelab.adherence.gate import Gate, gate
 from grudgelab.adherence.request import Request
-from grudgelab.adherence.results import Cell, Receipt, RuleResult, Score, Session, Standing
-from grudgelab.errors import InputError
+from grudgelab.adherence.results import (
+    Cell,
+    Receipt,
+    RuleResult,
+    Score,
+    Session,
+    Stale,
+    Standing,
+    frame,
+)
+from grudgelab.adherence.selecting import select, select_one
 from grudgelab.transcripts.tally import Tally
 from grudgelab.wording import counted
 
@@ -21,6 +30,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from grudgelab.adherence.backtest import Backtest
+    from grudgelab.adherence.backtesting import Backtester
     from grudgelab.adherence.context import Step
     from grudgelab.widgets.explorer import AuditExplorer
 
@@ -28,7 +39,7 @@ JSON_VERSION = 1
 
 
 @dataclass(frozen=True, repr=False)
-class Audit:
+class Audit(Correctable):
     """Which rules were broken, with the proof. As a cell's last line it shows the explorer."""
 
     request: Request
@@ -44,29 +55,31 @@ class Audit:
     """Whatever was skipped."""
     problem: str | None
     """Why nothing could be checked, if so."""
+    stale: Sequence[Stale] = ()
+    """Corrections whose rule has changed. They fail a gate."""
 
     @cached_property
     def rules(self) -> "pd.DataFrame":
-        return _frame(self.results, RuleResult)
+        return frame(self.results, RuleResult)
 
     @cached_property
     def receipts(self) -> "pd.DataFrame":
         """One row for each violation."""
-        return _frame(self.evidence(), Receipt).drop(columns="standing")
+        return frame(self.evidence(), Receipt).drop(columns="standing")
 
     @cached_property
     def set_aside(self) -> "pd.DataFrame":
         """Receipts that are no violations, each with its `standing`."""
-        return _frame(self.evidence(set_aside=True), Receipt)
+        return frame(self.evidence(set_aside=True), Receipt)
 
     @cached_property
     def applicability(self) -> "pd.DataFrame":
         """Rule by session. Where there is no row, the rule was asleep."""
-        return _frame(self.cells, Cell)
+        return frame(self.cells, Cell)
 
     @cached_property
     def sessions(self) -> "pd.DataFrame":
-        return _frame(self.audited_sessions, Session)
+        return frame(self.audited_sessions, Session)
 
     @property
     def violations(self) -> int:
@@ -92,21 +105,55 @@ class Audit:
         """The transcript around a receipt, or around a row of `receipts`."""
         from grudgelab.adherence.context import steps_around
 
-        if not isinstance(receipt, Receipt):
-            key = receipt.rule_id, receipt.event_id
-            receipt = next(r for r in self.all_receipts if (r.rule_id, r.event_id) == key)
-        return steps_around(receipt, before, after)
+        return steps_around(self._receipt(receipt), before, after)
+
+    def _receipt(self, given: "Receipt | pd.Series[Any]") -> Receipt:
+        if isinstance(given, Receipt):
+            return given
+        key = given.rule_id, given.event_id
+        return next(r for r in self.all_receipts if (r.rule_id, r.event_id) == key)
+
+    def backtest(self, predicate_text: str, rule: "str | RuleResult | None" = None) -> "Backtest":
+        """What a predicate would catch in place of a rule's own, or with no rule, everywhere.
+
+        `rule` is an id, words from its text, or one of `results`. The first call loads the history.
+        """
+        from grudgelab.predicates.parser import parse
+
+        predicate = str(parse(predicate_text))
+        chosen = None if rule is None else select_one(self.results, rule)
+        return self.backtester.run(predicate, chosen)
+
+    @cached_property
+    def backtester(self) -> "Backtester":
+        """The history in memory, for as long as this audit lives."""
+        from grudgelab.adherence.backtesting import Backtester
+
+        return Backtester(self.request)
+
+    def mark_wrong(
+        self, receipt: "Receipt | pd.Series[Any]", *, wrong: bool = True, note: str | None = None
+    ) -> Path:
+        """Have later audits set a receipt aside, or with `wrong=False`, count it again."""
+        receipt = self._receipt(receipt)
+        rule = next(result for result in self.results if result.rule_id == receipt.rule_id)
+        return self._corrector().mark(rule, receipt, wrong, note)
+
+    def again(self) -> "Audit":
+        """The same audit, of the files and corrections as they are now."""
+        from grudgelab.adherence.auditing import run
+
+        return run(self.request)
 
     def rank(
         self, min_support: int = ranking.MIN_SUPPORT, min_violations: int = ranking.MIN_VIOLATIONS
     ) -> "pd.DataFrame":
-        return _frame(ranking.rank(self.results, min_support, min_violations), ranking.Ranked)
+        return frame(ranking.rank(self.results, min_support, min_violations), ranking.Ranked)
 
     def gate(self, max_violations: int | None = None, min_score: float | None = None) -> Gate:
-        """Passes only if every file was read, a rule came up and no threshold is broken."""
-        return gate(
-            self.problem, self.score, self.violations, self.tally, max_violations, min_score
-        )
+        """Passes if all was read, no correction is stale, a rule came up and the limits hold."""
+        found = self.problem, self.score, self.violations, self.tally, self.stale
+        return gate(*found, max_violations, min_score)
 
     def to_json(self, gate: Gate | None = None) -> str:
         """The same input always gives the same bytes."""
@@ -118,7 +165,7 @@ class Audit:
         """JSON with the summary that every command's output starts with."""
         summary = {"command": command, "version": JSON_VERSION, "problem": self.problem}
         totals = {"score": self.score, "violations": self.violations, "notes": self.notes}
-        read = {"read": msgspec.structs.asdict(self.tally)}
+        read = {"stale": self.stale, "read": msgspec.structs.asdict(self.tally)}
         return msgspec.json.encode(summary | totals | read | body).decode()
 
     def to_markdown(self) -> str:
@@ -150,22 +197,4 @@ class Audit:
         show_audit(self)
 
     def __repr__(self) -> str:
-        return "\n".join([self.headline, *self.notes])
-
-
-def select(results: Iterable[RuleResult], wanted: str | None) -> list[RuleResult]:
-    """The rules whose id starts with `wanted`, or else those whose text holds it."""
-    results = list(results)
-    if not wanted:
-        return results
-    by_id = [r for r in results if len(wanted) >= 4 and r.rule_id.startswith(wanted)]
-    words = wanted.lower().replace("`", "")
-    if chosen := by_id or [r for r in results if words in r.text.lower().replace("`", "")]:
-        return chosen
-    raise InputError(f"No rule has an id that starts with {wanted!r}, or holds those words.")
-
-
-def _frame(rows: Sequence[Struct], shape: type[Struct]) -> "pd.DataFrame":
-    from grudgelab.tables import table
-
-    return table(msgspec.to_builtins(rows, builtin_types=(datetime,)), shape.__struct_fields__)
+        return "\n".join([self.headline, *map(str, self.stale), *self.notes])

@@ -1,25 +1,27 @@
 """Running an audit: find the sessions and their rules, scan what is new, count and grade."""
 
 import os
-from collections.abc import Callable
 from math import inf
 
-from grudgelab.adherence.audit import Audit, select
-from grudgelab.adherence.binding import Binder, Binding, DiscoveredRules, NamedRules
-from grudgelab.adherence.counting import Count
+from grudgelab.adherence.audit import Audit
+from grudgelab.adherence.binding import Binder, Binding, DiscoveredRules, NamedRules, named_books
+from grudgelab.adherence.counting import Claims, Counted, RuleCounts
 from grudgelab.adherence.grading import grade, score
 from grudgelab.adherence.request import Moment, Request, moment
 from grudgelab.adherence.results import Score, Session
-from grudgelab.adherence.rulebooks import Library
+from grudgelab.adherence.rulebooks import Library, Rulebook
 from grudgelab.adherence.scans import Scans
+from grudgelab.adherence.selecting import select
 from grudgelab.adherence.store import Store
 from grudgelab.errors import InputError
 from grudgelab.predicates.checks import Check
-from grudgelab.rules.finding import named_files
 from grudgelab.transcripts.claude_code.layout import SessionFiles, claude_folder
 from grudgelab.transcripts.locating import PathLike, Paths, as_path, as_paths, locate, nothing_found
 from grudgelab.transcripts.tally import Tally
 from grudgelab.wording import counted
+
+Trail = list[tuple[Counted, list[Binding]]]
+"""The scans that were counted, in order, each with the rules that it was held to."""
 
 
 def audit(
@@ -46,49 +48,56 @@ def audit(
         raise InputError(f"since ({first:%Y-%m-%d}) is later than until ({last:%Y-%m-%d}).")
     paths = as_paths(transcripts), as_paths(rules), as_path(claude_dir)
     request = Request(*paths, first, last, str(project) if project else None, rule)
-    return run(request, lambda store: _binder(request, store))
+    return run(request)
 
 
-def _binder(request: Request, store: Store) -> Binder:
-    library = Library(store)
+def _binder(request: Request, library: Library, store: Store) -> Binder:
     if request.rules is None:
         return DiscoveredRules(claude_folder(request.claude_dir), library, store)
-    files, notes = named_files(request.rules)
-    return NamedRules(list(map(library.book, files)), notes)
+    return NamedRules(*named_books(request.rules, library))
 
 
-def run(request: Request, make_binder: Callable[[Store], Binder]) -> Audit:
+def run(request: Request, book: Rulebook | None = None, trail: Trail | None = None) -> Audit:
+    """`book` takes the place of the request's rules. A `trail` is filled in, for backtests."""
     tally = Tally()
     sessions, where = locate(request.transcripts, request.claude_dir, tally)
-    count = Count(request, tally)
+    claims, count = Claims(request, tally), RuleCounts()
     with Store() as store:
-        binder = make_binder(store)
-        for book in binder.standing_books():
-            count.enrol(book)
+        library = Library(store, request.claude_dir, date_unchecked=trail is not None)
+        binder = NamedRules([book]) if book else _binder(request, library, store)
+        for standing in binder.standing_books():
+            count.enrol(standing)
         scans = Scans(store)
         bound = _scan(sessions, binder, scans)
         store.start_closing()
         for session, bindings in sorted(
             bound, key=lambda pair: scans[pair[0]].lineage.precedence()
         ):
-            count.add(session, scans[session], bindings)
+            if claimed := claims.claim(session, scans[session]):
+                for binding in bindings:
+                    count.add(claimed, binding, claimed.scan.checks)
+                if trail is not None:
+                    trail.append((claimed, bindings))
         graded = grade(count.rules.values())
-    problem = _unread_input(request, tally) or _nothing_to_read(count, where, tally)
+    problem = _unread_input(request, tally) or _nothing_to_read(claims, where, tally)
     problem = problem or _nothing_to_check(count, request)
+    stale = library.stale()
     if request.rule and not problem:
         chosen = {result.rule_id for result in select((g.result for g in graded), request.rule)}
         graded = [entry for entry in graded if entry.result.rule_id in chosen]
+        stale = [s for s in stale if any(s.is_about(g.result.file, g.result.text) for g in graded)]
     results = [entry.result for entry in graded]
     return Audit(
         request=request,
         results=results,
         all_receipts=[receipt for entry in graded for receipt in entry.receipts],
         cells=[cell for entry in graded for cell in entry.cells],
-        audited_sessions=sorted(count.sessions.values(), key=_earliest_first),
+        audited_sessions=sorted(claims.sessions.values(), key=_earliest_first),
         score=Score(None, 0, len(results)) if problem else score(results),
         tally=tally,
-        notes=[*tally.notes(), *binder.notes(), *store.notes],
+        notes=[*tally.notes(), *binder.notes(), *library.notes(), *store.notes],
         problem=problem,
+        stale=stale,
     )
 
 
@@ -120,15 +129,15 @@ def _unread_input(request: Request, tally: Tally) -> str | None:
     return next((cause for cause in tally.skipped_files if cause.startswith(named)), None)
 
 
-def _nothing_to_read(count: Count, where: str, tally: Tally) -> str | None:
-    if count.sessions:
+def _nothing_to_read(claims: Claims, where: str, tally: Tally) -> str | None:
+    if claims.sessions:
         return None
-    if count.filtered_out:
-        return f"The filters leave none of the {counted(count.filtered_out, 'event')} in {where}."
+    if claims.filtered_out:
+        return f"The filters leave none of the {counted(claims.filtered_out, 'event')} in {where}."
     return nothing_found(where, tally)
 
 
-def _nothing_to_check(count: Count, request: Request) -> str | None:
+def _nothing_to_check(count: RuleCounts, request: Request) -> str | None:
     if any(entry.rule.predicate for entry in count.rules.values()):
         return None
     if count.rules:

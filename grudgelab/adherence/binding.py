@@ -9,11 +9,10 @@ from typing import Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grudgelab.adherence.conflicts import overruled
 from grudgelab.adherence.rulebooks import Library, Rulebook
 from grudgelab.adherence.scan import Scan
 from grudgelab.adherence.store import Store
-from grudgelab.rules.finding import RuleFinder
+from grudgelab.rules.finding import RuleFinder, named_files
 from grudgelab.rules.model import Origin, RuleFile
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.claude_code.opening import Opening, RecordedFile, read_opening
@@ -24,7 +23,8 @@ class Binding(Struct, frozen=True):
     book: Rulebook
     unwritten: frozenset[str] | None = None
     """The ids missing from the text that the session recorded; None if it recorded none."""
-    overruled: frozenset[str] = frozenset()
+    nearer: tuple[Rulebook, ...] = ()
+    """The files that win if they prescribe what this one bans."""
 
 
 class Binder(Protocol):
@@ -58,6 +58,13 @@ class NamedRules:
         return self._notes
 
 
+def named_books(paths: Sequence[Path], library: Library) -> tuple[list[Rulebook], list[str]]:
+    """With the checks that are added beside them, and a note for each thing skipped."""
+    files, notes = named_files(paths)
+    added = library.added_books(list(map(library.folder_of, files)), rooted=False)
+    return [*map(library.book, files), *added], notes
+
+
 class DiscoveredRules:
     """Each session gets the files that Claude Code loads for its folder."""
 
@@ -68,7 +75,13 @@ class DiscoveredRules:
         self._gone: set[str] = set()
 
     def standing_books(self) -> list[Rulebook]:
-        return list(map(self._library.book, self._finder.user_files()))
+        return [*map(self._library.book, self._finder.user_files()), *self._added([], None)]
+
+    def _added(self, books: list[Rulebook], project: str | None) -> list[Rulebook]:
+        folders = [self._library.claude_dir, *(self._library.folder_of(b.file) for b in books)]
+        if project and os.path.isdir(project) and os.path.isabs(project):
+            folders.append(project)
+        return self._library.added_books(folders, rooted=True)
 
     def at_launch(self, session: SessionFiles) -> list[Binding]:
         key = f"opening {session.paths[0]}"
@@ -85,9 +98,10 @@ class DiscoveredRules:
         books, bindings = list(map(self._library.book, files)), []
         for place, book in enumerate(books, 1):
             then = recorded.pop(os.path.realpath(book.file.path), None)
-            nearer = [other for other in books[place:] if not other.file.scope]
+            nearer = tuple(other for other in books[place:] if not other.file.scope)
             unwritten = self._unwritten(book, then.content) if then else None
-            bindings.append(Binding(book, unwritten, overruled(book, nearer)))
+            bindings.append(Binding(book, unwritten, nearer))
+        bindings += map(Binding, self._added([b for b in books if not b.file.scope], project))
         lost = [file for path, file in recorded.items() if not os.path.exists(path)]
         bindings += [Binding(self._library.book(_as_rule_file(f)), frozenset()) for f in lost]
         if project and not lost and not os.path.isdir(project):
@@ -96,9 +110,10 @@ class DiscoveredRules:
 
     def _unwritten(self, book: Rulebook, recorded_text: str) -> frozenset[str]:
         # The recorded text is scrubbed, and so is a rule's `text`, but not its id or predicate.
-        then = self._library.rules_in(recorded_text)
+        file = book.file
+        then, now = (self._library.rules_in(text, file) for text in (recorded_text, file.text))
         known = {name for rule in then for name in (rule.id, rule.text, rule.predicate) if name}
-        return frozenset(r.id for r in book.rules if known.isdisjoint((r.id, r.text, r.predicate)))
+        return frozenset(r.id for r in now if known.isdisjoint((r.id, r.text, r.predicate)))
 
     def in_the_end(self, session: SessionFiles, scan: Scan) -> list[Binding]:
         opening = self._openings[session.key]
@@ -109,7 +124,7 @@ class DiscoveredRules:
         nested = list(map(self._library.book, self._finder.nested(project, folders)))
         if not nested:
             return launched
-        earlier = [replace(b, overruled=b.overruled | overruled(b.book, nested)) for b in launched]
+        earlier = [replace(b, nearer=(*b.nearer, *nested)) for b in launched]
         return [*earlier, *map(Binding, nested)]
 
     def notes(self) -> list[str]:

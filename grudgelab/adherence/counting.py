@@ -1,18 +1,22 @@
 """Adding scans up by rule and session: each event once, and only against rules then in force."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 
 from msgspec import Struct
 
 from grudgelab.adherence.binding import Binding
+from grudgelab.adherence.conflicts import overruled
 from grudgelab.adherence.request import Request
 from grudgelab.adherence.results import Session, Standing
 from grudgelab.adherence.rulebooks import Rulebook
 from grudgelab.adherence.scan import Opportunities, Quote, Scan, Stretch
 from grudgelab.events.globs import globs
 from grudgelab.predicates.checks import Status
+from grudgelab.rules.corrections.model import Correction
 from grudgelab.rules.model import Origin, Rule, RuleFile
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.tally import Tally
@@ -30,6 +34,7 @@ class Sighting(Struct, gc=False):
 class RuleCount:
     rule: Rule
     file: RuleFile
+    correction: Correction | None
     kept: Counter[str] = field(default_factory=Counter)
     """By session id."""
     sightings: list[Sighting] = field(default_factory=list)
@@ -40,7 +45,7 @@ class RuleCount:
     sessions: int = 0
 
 
-class _Counted(Struct):
+class Counted(Struct):
     """A scan, with the session that each of its events is counted for, if any."""
 
     files: SessionFiles
@@ -48,54 +53,68 @@ class _Counted(Struct):
     owners: list[Session | None]
     sole_owner: Session | None
     uninstructed: frozenset[int]
+    new_sessions: int
 
 
-class Count:
-    """Add sessions in their order of precedence: the first to show an event owns it."""
+class RuleCounts:
+    """Add scans in the order in which they were claimed."""
 
-    def __init__(self, request: Request, tally: Tally) -> None:
-        self.sessions: dict[str, Session] = {}
+    def __init__(self) -> None:
         self.rules: dict[tuple[str, str], RuleCount] = {}
-        self.filtered_out = 0
-        self._request, self._tally = request, tally
-        self._claimed: set[str] = set()
         self._by_book: dict[Rulebook, dict[str, RuleCount]] = {}
+        self._overruled = cache(overruled)
 
     def enrol(self, book: Rulebook) -> dict[str, RuleCount]:
         if book not in self._by_book:
             self._by_book[book] = {
                 rule.id: self.rules.setdefault(
-                    (book.file.path, rule.id), RuleCount(rule, book.file)
+                    (book.file.path, rule.id),
+                    RuleCount(rule, book.file, book.corrections.get(rule.id)),
                 )
                 for rule in book.rules
             }
         return self._by_book[book]
 
-    def add(self, files: SessionFiles, scan: Scan, bindings: list[Binding]) -> None:
+    def add(
+        self, counted: Counted, binding: Binding, checks: Mapping[str, Opportunities | None]
+    ) -> None:
+        book, counts, scan = binding.book, self.enrol(binding.book), counted.scan
+        unwritten = _unwritten(binding, scan)
+        outvoted = self._overruled(book, binding.nearer) if binding.nearer else frozenset()
+        if new_sessions := counted.new_sessions * _was_loaded(book.file, scan):
+            for rule_id, count in counts.items():
+                if rule_id not in unwritten:
+                    count.sessions += new_sessions
+        for rule, key in book.checked:
+            if counted.sole_owner is None and counts[rule.id].provisional:
+                _reconsider(counts[rule.id], checks.get(key), counted)
+            if found := checks.get(key):
+                excuse = Standing.OVERRULED if rule.id in outvoted else None
+                excuse = Standing.BEFORE if rule.id in unwritten else excuse
+                _add_to(counts[rule.id], found, counted, excuse)
+
+
+class Claims:
+    """Claim sessions in their order of precedence: the first to show an event owns it."""
+
+    def __init__(self, request: Request, tally: Tally) -> None:
+        self.sessions: dict[str, Session] = {}
+        self.filtered_out = 0
+        self._request, self._tally = request, tally
+        self._claimed: set[str] = set()
+
+    def claim(self, files: SessionFiles, scan: Scan) -> Counted | None:
+        """None if all of its events are copies, or are left out by the filters."""
         self._tally.add(scan.tally)
         known = len(self.sessions)
-        owners = self._claim(files, scan)
+        owners = self._owners(files, scan)
         if not any(owners):
-            return
-        whole = len(scan.stretches) == 1 and all(owners)
+            return None
+        sole_owner = owners[0] if len(scan.stretches) == 1 and all(owners) else None
         uninstructed = frozenset(scan.uninstructed)
-        counted = _Counted(files, scan, owners, owners[0] if whole else None, uninstructed)
-        for binding in bindings:
-            book, counts = binding.book, self.enrol(binding.book)
-            unwritten = _unwritten(binding, scan)
-            if new_sessions := (len(self.sessions) - known) * _was_loaded(book.file, scan):
-                for rule_id, count in counts.items():
-                    if rule_id not in unwritten:
-                        count.sessions += new_sessions
-            for rule, key in book.checked:
-                if not whole and counts[rule.id].provisional:
-                    _reconsider(counts[rule.id], scan.checks.get(key), counted)
-                if found := scan.checks.get(key):
-                    excuse = Standing.OVERRULED if rule.id in binding.overruled else None
-                    excuse = Standing.BEFORE if rule.id in unwritten else excuse
-                    _add_to(counts[rule.id], found, counted, excuse)
+        return Counted(files, scan, owners, sole_owner, uninstructed, len(self.sessions) - known)
 
-    def _claim(self, files: SessionFiles, scan: Scan) -> list[Session | None]:
+    def _owners(self, files: SessionFiles, scan: Scan) -> list[Session | None]:
         owners: list[Session | None] = []
         times = scan.times() if self._request.since or self._request.until else None
         for number, stretch in enumerate(scan.stretches, 1):
@@ -152,7 +171,7 @@ def _was_loaded(file: RuleFile, scan: Scan) -> bool:
     return any(globs(file.scope).match(path, root) for path in scan.touched())
 
 
-def _reconsider(count: RuleCount, found: Opportunities | None, counted: _Counted) -> None:
+def _reconsider(count: RuleCount, found: Opportunities | None, counted: Counted) -> None:
     ids = counted.scan.ids
     still_open = {ids[quote.event] for quote in found.quotes} if found else set()
     kept = {ids[event] for event in found.kept} if found else set()
@@ -163,7 +182,7 @@ def _reconsider(count: RuleCount, found: Opportunities | None, counted: _Counted
 
 
 def _add_to(
-    count: RuleCount, found: Opportunities, counted: _Counted, excuse: Standing | None
+    count: RuleCount, found: Opportunities, counted: Counted, excuse: Standing | None
 ) -> None:
     scan, owners = counted.scan, counted.owners
     named = count.file.origin is Origin.NAMED

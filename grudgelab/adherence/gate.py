@@ -1,8 +1,10 @@
 """Holding an audit to thresholds."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
-from grudgelab.adherence.results import Score
+from grudgelab.adherence.results import Score, Stale
 from grudgelab.transcripts.tally import Tally
 from grudgelab.wording import counted
 
@@ -20,11 +22,12 @@ def gate(
     score: Score,
     violations: int,
     tally: Tally,
+    stale: Sequence[Stale],
     max_violations: int | None,
     min_score: float | None,
 ) -> Gate:
-    if problem:
-        return Gate(False, (problem,), 2)
+    if problem or stale:
+        return Gate(False, tuple(map(str, filter(None, [problem, *stale]))), 2)
     if tally.skipped_files:
         unread = f"{counted(len(tally.skipped_files), 'file')} went unchecked."
         return Gate(False, (f"{unread} {tally.skipped_files[0]}",), 2)

@@ -12,6 +12,7 @@ from grudgelab.adherence.results import Cell, Receipt, RuleResult, Score, Standi
 from grudgelab.adherence.store import digest
 from grudgelab.events.model import STOPPED
 from grudgelab.events.redaction import scrub
+from grudgelab.rules.corrections.model import Correction, State
 from grudgelab.rules.model import Kind
 from grudgelab.stats import wilson_interval
 
@@ -28,13 +29,24 @@ class Graded(Struct, frozen=True):
 
 
 def grade(counts: Collection[RuleCount]) -> list[Graded]:
-    """Worst first. The same words in several files get ids that differ by a suffix."""
-    uses = Counter(count.rule.id for count in counts)
-    graded = [
-        _grade(c, c.rule.id if uses[c.rule.id] == 1 else f"{c.rule.id}-{digest(c.file.path)[:4]}")
-        for c in counts
-    ]
-    return sorted(graded, key=_worst_first)
+    """Worst first."""
+    ids = distinct_ids([(count.file.path, count.rule.id) for count in counts])
+    return sorted(map(grade_rule, counts, ids), key=_worst_first)
+
+
+def distinct_ids(rules: Sequence[tuple[str, str]]) -> list[str]:
+    """From each rule's file and id. The same words in several files get a suffix."""
+    uses = Counter(rule_id for _, rule_id in rules)
+    return [own if uses[own] == 1 else f"{own}-{digest(path)[:4]}" for path, own in rules]
+
+
+def correction_fields(correction: Correction | None) -> tuple[str | None, str | None]:
+    """What was done to the rule, and which model drafted the predicate that is in use."""
+    if correction is None or correction.state is None:
+        return None, None
+    in_use = correction.state in (State.PINNED, State.ADDED)
+    model = correction.entry.drafted_by if in_use else None
+    return correction.state.value, model and scrub(model)
 
 
 def score(results: Sequence[RuleResult]) -> Score:
@@ -52,9 +64,10 @@ def _worst_first(graded: Graded) -> tuple[int, int, int, str, int]:
     return _VERDICT_ORDER[r.verdict], -r.violations, support, r.file, r.line
 
 
-def _grade(count: RuleCount, rule_id: str) -> Graded:
+def grade_rule(count: RuleCount, rule_id: str) -> Graded:
     sightings = sorted([*count.sightings, *count.provisional.values()], key=_in_order)
-    receipts = [_receipt(rule_id, sighting) for sighting in sightings]
+    wrong = frozenset(count.correction.entry.wrong if count.correction else ())
+    receipts = [_receipt(rule_id, sighting, wrong) for sighting in sightings]
     standing: dict[Standing, list[Receipt]] = {standing: [] for standing in Standing}
     for receipt in receipts:
         standing[receipt.standing].append(receipt)
@@ -73,8 +86,10 @@ def _grade(count: RuleCount, rule_id: str) -> Graded:
     ]
     total = opportunities.total()
     low, high = wilson_interval(len(violations), total)
-    rule, tokens = count.rule, ceil(len(count.rule.text) / _CHARACTERS_PER_TOKEN)
-    verdict, reason = _verdict(count, len(violations), total)
+    rule, has_prose = count.rule, not count.correction or count.correction.entry.rule_file
+    tokens = ceil(len(rule.text) / _CHARACTERS_PER_TOKEN) if has_prose else 0
+    verdict, reason = _verdict(count, len(violations), total, len(standing[Standing.WRONG]))
+    correction, drafted_by = correction_fields(count.correction)
     result = RuleResult(
         rule_id=rule_id,
         text=rule.text,
@@ -101,19 +116,26 @@ def _grade(count: RuleCount, rule_id: str) -> Graded:
         line=rule.line,
         heading=rule.heading,
         origin=count.file.origin.value,
+        correction=correction,
+        drafted_by=drafted_by,
+        marked_wrong=len(standing[Standing.WRONG]),
     )
     return Graded(result, receipts, cells)
 
 
-def _verdict(count: RuleCount, violations: int, opportunities: int) -> tuple[Verdict, str | None]:
+def _verdict(
+    count: RuleCount, violations: int, opportunities: int, wrong: int
+) -> tuple[Verdict, str | None]:
     rule = count.rule
     if rule.predicate is None:
-        judgment = rule.kind is Kind.JUDGMENT
+        judgment = rule.kind is Kind.JUDGMENT and not (count.correction and count.correction.state)
         return Verdict.UNENFORCEABLE if judgment else Verdict.NOT_CHECKED, rule.reason
     if opportunities:
         return Verdict.VIOLATED if violations else Verdict.PASSED, None
     if count.unclear:
         return Verdict.NOT_CHECKED, "It came up, but the transcripts never show how that ended."
+    if wrong:
+        return Verdict.ASLEEP, "It came up only in receipts that are marked as wrong."
     if count.sightings or count.provisional or count.kept_before:
         return Verdict.ASLEEP, "It came up only when it was not in force."
     return Verdict.ASLEEP, "It never came up."
@@ -124,8 +146,9 @@ def _in_order(sighting: Sighting) -> tuple[datetime, str, int]:
     return time, sighting.file, sighting.quote.line
 
 
-def _receipt(rule_id: str, sighting: Sighting) -> Receipt:
+def _receipt(rule_id: str, sighting: Sighting, wrong: frozenset[str]) -> Receipt:
     quote, session = sighting.quote, sighting.session
+    is_wrong = sighting.event_id in wrong and sighting.standing is Standing.VIOLATION
     return Receipt(
         rule_id=rule_id,
         session_id=session.session_id,
@@ -142,5 +165,5 @@ def _receipt(rule_id: str, sighting: Sighting) -> Receipt:
         event_id=sighting.event_id,
         subagent=quote.subagent,
         project=session.project,
-        standing=sighting.standing,
+        standing=Standing.WRONG if is_wrong else sighting.standing,
     )

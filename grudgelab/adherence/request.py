@@ -33,10 +33,15 @@ class Request:
         """A path selects that folder and those below it; a name, any path that contains it."""
         if not self.project or folder is None:
             return not self.project
-        if self.project.startswith((".", "~")) or os.path.isabs(self.project):
-            wanted = resolve(os.path.expanduser(self.project), os.getcwd())
+        if wanted := self.project_folder():
             return relative(folder, wanted) is not None
         return self.project.lower() in folder.lower()
+
+    def project_folder(self) -> str | None:
+        """None unless the project is given as a path."""
+        if self.project and (self.project.startswith((".", "~")) or os.path.isabs(self.project)):
+            return resolve(os.path.expanduser(self.project), os.getcwd())
+        return None
 
 
 def moment(name: str, given: Moment, *, end_of_day: bool = False) -> datetime | None:

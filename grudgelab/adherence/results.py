@@ -1,11 +1,17 @@
 """The values that an audit is made of. All their text is scrubbed."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
+import msgspec
 from msgspec import Struct
 
 from grudgelab.events.excerpts import Excerpt
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Verdict(StrEnum):
@@ -28,6 +34,8 @@ class Standing(StrEnum):
     """The agent had not been shown the rule."""
     OVERRULED = "overruled"
     """A file nearer to the work told the agent the opposite."""
+    WRONG = "marked wrong"
+    """The user has marked it as no violation."""
 
 
 class Receipt(Struct, frozen=True, gc=False):
@@ -89,6 +97,35 @@ class RuleResult(Struct, frozen=True):
     line: int
     heading: str | None
     origin: str
+    correction: str | None = None
+    """What `grudgelab.toml` does to it: pinned, disabled, stale or added."""
+    drafted_by: str | None = None
+    """The model that drafted its pinned predicate."""
+    marked_wrong: int = 0
+
+
+class Stale(Struct, frozen=True):
+    """An entry of `grudgelab.toml` whose rule no longer reads as it did, or is not where it was."""
+
+    file: str
+    line: int
+    predicate: str | None
+    """None if it disabled the rule."""
+    was: str
+    now: str | None
+    """The rule that it most likely belongs to, if any is alike."""
+    rule_file: str
+    rule_line: int | None
+
+    def __str__(self) -> str:
+        lead = f"Stale correction at {self.file}:{self.line}: it was made for “{self.was}”"
+        if self.now is None:
+            return f"{lead}, which is no longer in {self.rule_file}. Reset it."
+        place, advice = f"{self.rule_file}:{self.rule_line}", "pin, disable or reset it"
+        return f"{lead}, and {place} reads “{self.now}”. That is not checked until you {advice}."
+
+    def is_about(self, file: str, text: str) -> bool:
+        return (self.rule_file, self.now) == (file, text)
 
 
 class Cell(Struct, frozen=True, gc=False):
@@ -120,3 +157,10 @@ class Score(Struct, frozen=True):
         if self.value is None:
             return "No score: no checked rule came up"
         return f"Score {self.value:g} of 100, resting on {self.graded_rules} of {self.rules} rules"
+
+
+def frame(rows: Sequence[Struct], shape: type[Struct]) -> "pd.DataFrame":
+    from grudgelab.tables import table
+
+    plain = msgspec.to_builtins(list(rows), builtin_types=(datetime,))
+    return table(plain, shape.__struct_fields__)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import lru_cache
 from itertools import count
 
 import msgspec
@@ -18,6 +19,7 @@ from grudgelab.transcripts.claude_code.reader import SessionReader
 from grudgelab.transcripts.copies import Lineage
 
 _BY_THE_AGENT = frozenset({ToolCall, RelayedCall, Reply})
+_scrubbed = lru_cache(maxsize=256)(scrub)  # Most of a rule's receipts give the same reason.
 
 
 class _Index:
@@ -58,7 +60,7 @@ def scan_session(
     positions = dict(zip(index.ids, count(), strict=False))
     keys, results = list(checks), dict.fromkeys(checks)
     for number, findings in evaluator.finish().items():
-        results[keys[number]] = _packed(findings, positions, session)
+        results[keys[number]] = packed(findings, positions, session)
     return Scan(
         lineage=index.lineage,
         tally=reader.tally,
@@ -74,18 +76,18 @@ def scan_session(
     )
 
 
-def _packed(findings: Findings, positions: dict[str, int], session: SessionFiles) -> Opportunities:
-    packed = Opportunities()
+def packed(findings: Findings, positions: dict[str, int], session: SessionFiles) -> Opportunities:
+    found = Opportunities()
     for event_id, status in findings.statuses.items():
         if status is KEPT:
-            packed.kept.append(positions[event_id])
+            found.kept.append(positions[event_id])
         elif status is UNCLEAR:
-            packed.unclear.append(positions[event_id])
+            found.unclear.append(positions[event_id])
         else:
-            packed.quotes.append(
+            found.quotes.append(
                 _quote(positions[event_id], status, findings.proofs[event_id], session)
             )
-    return packed
+    return found
 
 
 def _quote(event: int, status: Status, proof: Proof, session: SessionFiles) -> Quote:
@@ -99,6 +101,6 @@ def _quote(event: int, status: Status, proof: Proof, session: SessionFiles) -> Q
         tool=proof.tool,
         outcome=proof.outcome,
         excerpt=proof.excerpt,
-        why=proof.why and scrub(proof.why),
+        why=proof.why and _scrubbed(proof.why),
         provisional=proof.provisional,
     )

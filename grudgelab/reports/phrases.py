@@ -24,6 +24,7 @@ _STANDINGS = {
     Standing.BEFORE: "before the rule was written",
     Standing.OVERRULED: "a nearer rule file says the opposite",
     Standing.NOT_LOADED: "the rule was not loaded",
+    Standing.WRONG: "marked as wrong",
 }
 
 
@@ -52,10 +53,17 @@ def rate_of(result: RuleResult) -> str:
     return rate(result.violations, result.opportunities, result.rate_low, result.rate_high)
 
 
+def correction(state: str | None, drafted_by: str | None) -> str:
+    words = {"added": "added check", "stale": "stale correction"}.get(state or "", state or "")
+    return f"{words}, drafted by {one_line(drafted_by)}" if drafted_by else words
+
+
 def asides(result: RuleResult) -> list[str]:
-    """What is counted apart from the rate, and the rule's cost."""
+    """How the rule was corrected, what is counted apart from the rate, and the rule's cost."""
     before = f"{result.before_violations:,} of {result.before_opportunities:,}"
     counts = {
+        correction(result.correction, result.drafted_by): result.correction is not None,
+        f"{result.marked_wrong:,} marked as wrong": result.marked_wrong,
         f"{result.stopped:,} stopped": result.stopped,
         f"{result.sanctioned:,} sanctioned": result.sanctioned,
         f"{result.unclear:,} unclear": result.unclear,
