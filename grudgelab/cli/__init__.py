@@ -4,25 +4,41 @@ import gc
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
 
 from grudgelab import __version__
-from grudgelab.cli.audit import audit
-from grudgelab.cli.demo import demo
-from grudgelab.cli.evidence import evidence
-from grudgelab.cli.lab import lab
-from grudgelab.cli.notebook import notebook
 from grudgelab.cli.options import BAD_INPUT, complain, emit
-from grudgelab.cli.rank import rank
 from grudgelab.errors import GrudgelabError
 
 _INTERRUPTED = 130
 _OWN_FLAGS = ("-h", "--help", "--version")
+_COMMANDS = (
+    "audit",
+    "rank",
+    "evidence",
+    "demo",
+    "lab",
+    "notebook",
+)
+
+
+class _Commands(click.Group):
+    """Each command is the function of that name in the module of that name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
 
 
 @click.group(
-    commands=[audit, rank, evidence, demo, lab, notebook],
+    cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="grudgelab")
