@@ -1,0 +1,82 @@
+"""A list of rules with a model's word on each, for a terminal, for Markdown and for a notebook."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+from rich.text import Text
+
+from grudgelab.adherence.results import Receipt
+from grudgelab.reports import phrases
+from grudgelab.reports.markdown import _code
+from grudgelab.reports.phrases import one_line
+from grudgelab.reports.terminal import TerminalReport
+
+
+class Item(Struct, frozen=True):
+    text: str
+    file: str
+    line: int
+    status: str
+    """Our own words. Everything else may come from a file or a model, and is kept as text."""
+    predicate: str | None = None
+    remarks: Sequence[str] = ()
+    receipts: Sequence[Receipt] = ()
+
+
+class Outline(Struct, frozen=True):
+    title: str
+    model: str
+    items: Sequence[Item]
+    notes: Sequence[str]
+    headline: str
+
+    def markdown(self) -> str:
+        lines = [f"## {self.title} {_code(self.model)}", "", self.headline, ""]
+        lines += [line for item in self.items for line in _markdown_item(item)]
+        return "\n".join([*lines, *(f"\n{_code(note)}" for note in self.notes), ""])
+
+    def html(self) -> str:
+        from markdown_it import MarkdownIt
+
+        body = MarkdownIt("commonmark", {"html": False}).render(self.markdown())
+        return f'<div class="mathjax_ignore tex2jax_ignore">{body}</div>'
+
+
+def _markdown_item(item: Item) -> Iterator[str]:
+    place = f"{phrases.short_path(item.file)}:{item.line}"
+    yield f"- {_code(item.text)} at {_code(place)}  "
+    yield f"  **{item.status}**"
+    yield from (f"  - {_code(text)}" for text in (item.predicate, *item.remarks) if text)
+    for receipt in item.receipts:
+        facts = [_code(f"{phrases.short_path(receipt.file)}:{receipt.line}")]
+        facts += phrases.circumstances(receipt)
+        yield f"  - {_code(receipt.excerpt)}  "
+        yield f"    {', '.join(facts)}" + (f": {_code(receipt.why)}" if receipt.why else "")
+
+
+class OutlineReport(TerminalReport):
+    def outline(self, outline: Outline) -> None:
+        self.heading(outline)
+        for item in outline.items:
+            self.item(item)
+        self.ending(outline)
+
+    def heading(self, outline: Outline) -> None:
+        self._console.print(Text(one_line(f"{outline.title} {outline.model}"), "bold"), end="\n\n")
+
+    def item(self, item: Item) -> None:
+        self._indented(Text(one_line(item.text), "bold"), 2)
+        self._indented(Text(item.status), 4)
+        if item.predicate:
+            self._indented(Text(one_line(item.predicate), "cyan"), 4)
+        for remark in item.remarks:
+            self._indented(Text(one_line(remark), "italic"), 4)
+        self._place("    ", item.file, item.line)
+        for receipt in item.receipts:
+            self._receipt(receipt)
+        self._console.print()
+
+    def ending(self, outline: Outline) -> None:
+        for note in outline.notes:
+            self._console.print(Text(one_line(note), "yellow"), soft_wrap=True)
+        self._console.print(Text(outline.headline, "bold"), soft_wrap=True)
