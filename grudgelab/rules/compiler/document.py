@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct, structs
 
@@ -10,6 +12,8 @@ from grudgelab.predicates.parser import parse
 from grudgelab.predicates.syntax import AllOf
 from grudgelab.rules.compiler.blocks import Block, Shape, read_blocks
 from grudgelab.rules.compiler.context import Context, under
+from grudgelab.rules.compiler.lexicon import lexicon
+from grudgelab.rules.compiler.library import adding
 from grudgelab.rules.compiler.passages import Passage, read_passages
 from grudgelab.rules.compiler.reading import Reading
 from grudgelab.rules.model import Kind, Rule
@@ -25,8 +29,19 @@ class _Frame(Struct, frozen=True):
     reading: Reading | None = None
 
 
-def compile_rules(text: str) -> list[Rule]:
-    """Each bullet, row and paragraph of an instruction file, with a predicate where one is safe."""
+def compile_rules(text: str, knowledge: Mapping[str, Any] | None = None) -> list[Rule]:
+    """Each bullet, row and paragraph of an instruction file, with a predicate where one is safe.
+
+    `knowledge` adds to the data files: its "tools" table to tools.toml, and so on.
+    """
+    if not knowledge:
+        return _compile(text)
+    with adding(knowledge):
+        lexicon()  # Reports a fault in the additions even if no rule needs them.
+        return _compile(text)
+
+
+def _compile(text: str) -> list[Rule]:
     found: list[tuple[Passage, str | None]] = []
     frames: dict[Block, _Frame] = {}
     headings: list[Block] = []

@@ -9,8 +9,9 @@ import msgspec
 from msgspec import Struct, structs
 
 from grudgelab.rules.compiler.cues import Choice, cues
-from grudgelab.rules.compiler.knowledge import load, tools
+from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.lexicon import normalise
+from grudgelab.rules.compiler.library import load
 from grudgelab.rules.compiler.literals import is_command, is_known_code, is_path
 from grudgelab.rules.compiler.tokens import Token, Tokens, split_pieces, tag
 

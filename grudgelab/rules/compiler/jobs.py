@@ -4,13 +4,13 @@ Naming a command's own job does not limit a ban on it. Naming any other use does
 """
 
 import re
-from functools import cache
 
 from msgspec import Struct
 
 from grudgelab.rules.compiler.clauses import is_filler, meaningful
 from grudgelab.rules.compiler.knowledge import Job, tools
 from grudgelab.rules.compiler.lexicon import expand, normalise
+from grudgelab.rules.compiler.library import derived
 from grudgelab.rules.compiler.spans import code_name
 from grudgelab.rules.compiler.tokens import Token, Tokens, as_list, spell, starts_with, word
 
@@ -27,7 +27,7 @@ class _Wording(Struct, frozen=True):
         )
 
 
-@cache
+@derived
 def _wordings() -> dict[str, _Wording]:
     return {
         name: _Wording(

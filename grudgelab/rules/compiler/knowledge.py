@@ -1,16 +1,19 @@
 """The data files, loaded once into typed tables."""
 
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct, field
 
-DATA = Path(__file__).parent / "data"
+from grudgelab.errors import InputError
+from grudgelab.rules.compiler.library import Table, derived, load
 
 
-class Act(Struct, frozen=True):
+class _Entry(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Act(_Entry, frozen=True):
     words: str
     commands: tuple[str, ...]
     exceptions: tuple[str, ...] = field(default=(), name="except")
@@ -18,7 +21,7 @@ class Act(Struct, frozen=True):
     asks: tuple[str, ...] = ()
 
 
-class Text(Struct, frozen=True):
+class Text(_Entry, frozen=True):
     words: str
     name: str | None = None
     literal: str | None = None
@@ -26,7 +29,7 @@ class Text(Struct, frozen=True):
     home: str | None = None
 
 
-class Job(Struct, frozen=True):
+class Job(_Entry, frozen=True):
     words: str = ""
     verbs: str = ""
     objects: str = ""
@@ -35,7 +38,7 @@ class Job(Struct, frozen=True):
     tool: str | None = None
 
 
-class Habit(Struct, frozen=True):
+class Habit(_Entry, frozen=True):
     words: str
     command: str
     flag: str
@@ -43,13 +46,13 @@ class Habit(Struct, frozen=True):
     about: str = ""
 
 
-class Site(Struct, frozen=True):
+class Site(_Entry, frozen=True):
     words: str
     program: str
     pages: str
 
 
-class Form(Struct, frozen=True):
+class Form(_Entry, frozen=True):
     words: str
     wanted: bool = True
     branch: str | None = None
@@ -57,7 +60,7 @@ class Form(Struct, frozen=True):
     message: str | None = None
 
 
-class Tools(Struct, frozen=True):
+class Tools(_Entry, frozen=True):
     programs: frozenset[str]
     subcommands: frozenset[str]
     runners: tuple[str, ...]
@@ -86,12 +89,12 @@ class Tools(Struct, frozen=True):
     text: dict[str, Text]
 
 
-class Family(Struct, frozen=True):
+class Family(_Entry, frozen=True):
     globs: tuple[str, ...]
     exceptions: tuple[str, ...] = field(name="except")
 
 
-class Files(Struct, frozen=True):
+class Files(_Entry, frozen=True):
     words: str
     globs: tuple[str, ...] = ()
     group: str | None = None
@@ -101,12 +104,12 @@ class Files(Struct, frozen=True):
     inline_tests: bool = False
 
 
-class Part(Struct, frozen=True):
+class Part(_Entry, frozen=True):
     words: str
     exceptions: tuple[str, ...] = field(name="except")
 
 
-class Construct(Struct, frozen=True):
+class Construct(_Entry, frozen=True):
     regex: str
     words: str = ""
     spans: tuple[str, ...] = ()
@@ -118,7 +121,7 @@ class Construct(Struct, frozen=True):
     field: str = "code"
 
 
-class Languages(Struct, frozen=True):
+class Languages(_Entry, frozen=True):
     extensions: frozenset[str]
     file_names: frozenset[str]
     generated: frozenset[str]
@@ -130,40 +133,48 @@ class Languages(Struct, frozen=True):
     construct: dict[str, Construct]
 
 
-def load(name: str) -> dict[str, Any]:
-    return msgspec.toml.decode((DATA / f"{name}.toml").read_bytes(), type=dict[str, Any])
+def word_set(listing: str) -> list[str]:
+    return [word for word in listing.split() if word != ","]
 
 
-def _load_with_word_sets(name: str) -> dict[str, Any]:
+def typed(name: str, tables: Any, shape: type[Table]) -> Table:
+    try:
+        return msgspec.convert(tables, shape)
+    except msgspec.ValidationError as error:
+        raise InputError(f"knowledge.{name}: {error}") from error
+
+
+def _load_with_word_sets(name: str, shape: type[Table]) -> Table:
     """A top-level string is a set of words, which is easier to read and extend than an array."""
-    return {key: v.split() if isinstance(v, str) else v for key, v in load(name).items()}
+    tables = {key: word_set(v) if isinstance(v, str) else v for key, v in load(name).items()}
+    return typed(name, tables, shape)
 
 
-@cache
+@derived
 def tools() -> Tools:
-    return msgspec.convert(_load_with_word_sets("tools"), Tools)
+    return _load_with_word_sets("tools", Tools)
 
 
-@cache
+@derived
 def languages() -> Languages:
-    return msgspec.convert(_load_with_word_sets("languages"), Languages)
+    return _load_with_word_sets("languages", Languages)
 
 
-@cache
+@derived
 def identifiers() -> dict[str, str]:
     """Each well-known identifier, and its language."""
     files = languages().files
-    return {word: name for name in files for word in files[name].identifiers.split()}
+    return {word: name for name in files for word in word_set(files[name].identifiers)}
 
 
-@cache
+@derived
 def libraries() -> dict[str, str]:
     """Each well-known library, and its language."""
     files = languages().files
-    return {word: name for name in files for word in files[name].libraries.split()}
+    return {word: name for name in files for word in word_set(files[name].libraries)}
 
 
-@cache
+@derived
 def constructs() -> dict[str, str]:
     """Each code span that names a construct, and that construct."""
     return {span: name for name, entry in languages().construct.items() for span in entry.spans}

@@ -6,7 +6,8 @@ from itertools import product
 
 from msgspec import Struct
 
-from grudgelab.rules.compiler.knowledge import languages, load, tools
+from grudgelab.rules.compiler.knowledge import languages, tools, typed
+from grudgelab.rules.compiler.library import derived, load
 
 Roles = Mapping[str, str]
 """Role to meaning: "commit" is {"act": "commit", "verb": "stage", "channel": "commit", ...}."""
@@ -23,10 +24,11 @@ def normalise(word: str) -> str:
     return word.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("-", " ")
 
 
-@cache
+@derived
 def lexicon() -> Lexicon:
     tables = load("words")
     articles = frozenset(tables.pop("articles"))
+    tables = typed("words", tables, dict[str, dict[str, str]])
     known, code = tools(), languages()
     tables |= {
         "activity": known.activity,

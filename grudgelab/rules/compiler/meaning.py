@@ -86,7 +86,7 @@ def _describes(clause: Clause) -> bool:
         return False
     verb = words[0].text.split()[0].lower()
     of_project = any(token.text.lower().startswith("this ") for token in clause.tokens)
-    tensed = verb.endswith(("s", "ed")) and not verb.endswith("ss")
+    tensed = verb.endswith(("s", "ed")) and not verb.endswith(("ss", "eed", "embed"))
     nominal = any(token["verdict"] or token.text.lower() == "avoid" for token in clause.tokens)
     return tensed and not (of_project or nominal)
 
