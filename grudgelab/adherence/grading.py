@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
-from math import ceil, floor
+from math import floor
 
 from msgspec import Struct
 
@@ -14,9 +14,9 @@ from grudgelab.events.model import STOPPED
 from grudgelab.events.redaction import scrub
 from grudgelab.rules.corrections.model import Correction, State
 from grudgelab.rules.model import Kind
+from grudgelab.rules.tokens import estimated_tokens
 from grudgelab.stats import wilson_interval
 
-_CHARACTERS_PER_TOKEN = 4
 _VIOLATED, _PASSED = Verdict.VIOLATED.value, Verdict.PASSED.value
 _LATEST = datetime.max.replace(tzinfo=UTC)
 _VERDICT_ORDER = {verdict: place for place, verdict in enumerate(Verdict)}
@@ -87,7 +87,7 @@ def grade_rule(count: RuleCount, rule_id: str) -> Graded:
     total = opportunities.total()
     low, high = wilson_interval(len(violations), total)
     rule, has_prose = count.rule, not count.correction or count.correction.entry.rule_file
-    tokens = ceil(len(rule.text) / _CHARACTERS_PER_TOKEN) if has_prose else 0
+    tokens = estimated_tokens(rule.text) if has_prose else 0
     verdict, reason = _verdict(count, len(violations), total, len(standing[Standing.WRONG]))
     correction, drafted_by = correction_fields(count.correction)
     result = RuleResult(

@@ -5,7 +5,6 @@ from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec import Struct
 
 from grudgelab.events.excerpts import Excerpt
@@ -160,7 +159,6 @@ class Score(Struct, frozen=True):
 
 
 def frame(rows: Sequence[Struct], shape: type[Struct]) -> "pd.DataFrame":
-    from grudgelab.tables import table
+    from grudgelab.tables import struct_table
 
-    plain = msgspec.to_builtins(list(rows), builtin_types=(datetime,))
-    return table(plain, shape.__struct_fields__)
+    return struct_table(rows, shape)
