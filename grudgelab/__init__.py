@@ -5,33 +5,47 @@ __version__ = "0.1.0"
 # Each name is imported on first use, and `typing` not at all, to keep `import grudgelab` cheap.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from grudgelab.adherence.advising import Advice, advise
     from grudgelab.adherence.audit import Audit
     from grudgelab.adherence.auditing import audit
     from grudgelab.adherence.checking import check
+    from grudgelab.adherence.drafting import draft
+    from grudgelab.adherence.judging import judge
     from grudgelab.demo import demo_history
     from grudgelab.errors import GrudgelabError, InputError, PredicateError
+    from grudgelab.models import connect
     from grudgelab.transcripts.history import History, load_history
 
 _MODULES = {
+    "Advice": "adherence.advising",
     "Audit": "adherence.audit",
     "GrudgelabError": "errors",
     "History": "transcripts.history",
     "InputError": "errors",
     "PredicateError": "errors",
+    "advise": "adherence.advising",
     "audit": "adherence.auditing",
     "check": "adherence.checking",
+    "connect": "models",
     "demo_history": "demo",
+    "draft": "adherence.drafting",
+    "judge": "adherence.judging",
     "load_history": "transcripts.history",
 }
 __all__ = [
+    "Advice",
     "Audit",
     "GrudgelabError",
     "History",
     "InputError",
     "PredicateError",
+    "advise",
     "audit",
     "check",
+    "connect",
     "demo_history",
+    "draft",
+    "judge",
     "load_history",
 ]
 

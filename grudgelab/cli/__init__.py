@@ -18,6 +18,8 @@ _COMMANDS = (
     "audit",
     "rank",
     "evidence",
+    "draft",
+    "advise",
     "demo",
     "lab",
     "notebook",

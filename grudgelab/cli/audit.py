@@ -3,17 +3,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from grudgelab.cli import options
+from grudgelab.cli.judge_options import Judge, judge_options, take_judge
 
 if TYPE_CHECKING:
     from grudgelab.adherence.audit import Audit
+    from grudgelab.adherence.judging import Judgment
 
 report_options = options.together(
     click.option("--max-violations", type=click.IntRange(0), help="Exit 1 if there are more."),
     click.option("--min-score", type=click.FloatRange(0, 100), help="Exit 1 if it is lower."),
     click.option("--format", "form", type=click.Choice(["text", "md", "json"]), default="text"),
     click.option("--all", "everything", is_flag=True, help="List every ungraded rule too."),
-    # housebroken's flag. No model is ever called, so there is nothing for it to turn off.
-    click.option("--no-judge", is_flag=True, hidden=True, expose_value=False),
+    judge_options,
     options.no_color,
     options.json_and_debug,
 )
@@ -28,12 +29,14 @@ def audit(**values: Any) -> int:
 
     Try: grudgelab audit --since 30d --project .
     """
+    judge = take_judge(values)
     how = {name: values.pop(name) for name in _REPORT_VALUES}
-    return report(options.run_audit(**values), **how)
+    return report(options.run_audit(**values), judge, **how)
 
 
 def report(
     result: "Audit",
+    judge: Judge | None,
     max_violations: int | None,
     min_score: float | None,
     form: str,
@@ -44,16 +47,44 @@ def report(
     """Takes the values of `report_options`, and gives the exit code."""
     gated = max_violations is not None or min_score is not None
     gate = result.gate(max_violations, min_score) if gated else None
+    judgment = judge(result) if judge else None
     if as_json or form == "json":
-        options.emit(result.to_json(gate))
+        options.emit(_with_judged(result.to_json(gate), judgment))
     elif form == "md":
-        options.emit(result.to_markdown())
+        options.emit(result.to_markdown() + (f"\n{judgment.to_markdown()}" if judgment else ""))
     else:
-        from grudgelab.reports.terminal import TerminalReport
-
-        TerminalReport(result, color=not no_color).audit(everything=everything)
+        _print(result, judgment, everything=everything, color=not no_color)
+    failure = judgment.failure if judgment else None
+    if failure:
+        options.complain(failure)
     if gate is None:
-        return options.exit_code(result)
+        # An audit with no predicate has checked nothing, unless the judge has answered.
+        code = 0 if judgment and judgment.answered else options.exit_code(result)
+        return options.BAD_INPUT if failure else code
     for reason in gate.reasons:
         options.complain(reason)
     return gate.exit_code
+
+
+def _with_judged(document: str, judgment: "Judgment | None") -> str:
+    """Under a key of its own, after the audit's unchanged bytes."""
+    if judgment is None:
+        return document
+    from msgspec import Raw, json
+
+    members = json.decode(document, type=dict[str, Raw])
+    return json.encode(members | {"judged": Raw(judgment.to_json())}).decode()
+
+
+def _print(result: "Audit", judgment: "Judgment | None", *, everything: bool, color: bool) -> None:
+    from grudgelab.reports.terminal import TerminalReport
+
+    TerminalReport(result, color=color).audit(everything=everything)
+    if judgment:
+        from grudgelab.reports.model_help import judgment_outline
+        from grudgelab.reports.outline import OutlineReport
+
+        click.echo()
+        OutlineReport(result, color=color).outline(
+            judgment_outline(judgment, everything=everything)
+        )

@@ -96,7 +96,7 @@ def _provider(name: str, url: str | None, key: str | None, timeout: float) -> Pr
     elif service.vendor:
         url, key = _vendors_own(service, key)
     if (url := service.url if url is None else url) is None:
-        raise InputError(f"{name} needs the server's URL: url= or --model-url.")
+        raise InputError(f"{name} needs the server's URL, as `url`, --judge-url or --model-url.")
     return service.speaks(model, Endpoint(url.strip().rstrip("/"), key and key.strip(), timeout))
 
 

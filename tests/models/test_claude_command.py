@@ -1,7 +1,6 @@
 """Only ever against a stand-in executable."""
 
 import json
-import sys
 
 import pytest
 from models.asking import TOKEN, Word, question
@@ -9,32 +8,7 @@ from models.asking import TOKEN, Word, question
 import grudgelab as gl
 from grudgelab.models import ModelError
 
-STAND_IN = """#!{python}
-import json, os, sys, time
-seen = dict(words=sys.argv[1:], stdin=sys.stdin.read(), folder=os.getcwd(), files=os.listdir())
-with open({log!r}, "a") as log:
-    print(json.dumps(seen), file=log)
-time.sleep({pause})
-print({stdout!r})
-print({stderr!r}, file=sys.stderr)
-sys.exit({code})
-"""
 ANSWERED = {"type": "result", "subtype": "success", "structured_output": {"word": "yes"}}
-
-
-@pytest.fixture
-def stand_in(no_real_model, monkeypatch):
-    monkeypatch.setenv("PATH", str(no_real_model))
-    log = no_real_model / "calls.jsonl"
-
-    def install(result=None, stderr="", code=0, pause=0):
-        stdout = "" if result is None else json.dumps(result)
-        values = {"stdout": stdout, "stderr": stderr, "code": code, "pause": pause}
-        script = STAND_IN.format(python=sys.executable, log=str(log), **values)
-        (no_real_model / "claude").write_text(script)
-        return lambda: list(map(json.loads, log.read_text().splitlines()))
-
-    return install
 
 
 def test_it_runs_with_no_tools_and_no_history_in_an_empty_folder(stand_in):

@@ -1,0 +1,39 @@
+"""What the agent itself put into an event, apart from what it was told or was handed."""
+
+import json
+from itertools import groupby
+
+from msgspec import Struct
+
+from grudgelab.adherence.judging.relevance import Part
+from grudgelab.events.model import Reply, ToolCall
+from grudgelab.predicates.acts import Act, file_tool_acts
+
+_GAP = "…"
+
+
+class Deed(Struct, frozen=True):
+    part: Part
+    label: str
+    text: str
+    """Not scrubbed."""
+
+
+def deed_of(event: Reply | ToolCall) -> Deed:
+    if isinstance(event, Reply):
+        return Deed(Part.REPLY, "reply", event.text)
+    if event.command:
+        return Deed(Part.COMMAND, "shell command", event.command)
+    if event.changes:
+        added = f"\n{_GAP}\n".join(map(_added_lines, file_tool_acts(event)))
+        return Deed(Part.EDIT, f"lines added to {event.changes[0].path}", added)
+    arguments = event.reads or json.dumps(event.args, ensure_ascii=False)
+    return Deed(Part.OTHER, f"{event.tool} call", arguments)
+
+
+def _added_lines(act: Act) -> str:
+    """An edit repeats the lines around its change, and somebody else may have written those."""
+    inherited = {line.strip() for line in act.replaced().split("\n")} - {""}
+    runs = groupby((act.new or "").split("\n"), lambda line: line.strip() in inherited)
+    # The gap is marked, or the code would seem to lack what stands in it.
+    return "\n".join(_GAP if is_old else "\n".join(lines) for is_old, lines in runs)
