@@ -48,7 +48,7 @@ def _review(audit: "Audit", drafts: "Drafts", *, pin: bool, color: bool) -> None
 
     outline, report = drafts_outline(drafts), OutlineReport(audit, color=color)
     report.heading(outline)
-    for found, item in zip(drafts.results, outline.items, strict=True):
+    for found, item in zip(drafts.asked, outline.items, strict=True):
         report.item(item)
         if pin and found.backtest and click.confirm("Pin this draft?"):
             click.echo(f"Pinned in {one_line(short_path(found.pin()))}.\n")

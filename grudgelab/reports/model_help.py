@@ -1,6 +1,6 @@
 """How judgments and drafts are worded. Each always names its model."""
 
-from grudgelab.adherence.drafting.drafts import Draft, Drafts
+from grudgelab.adherence.drafting.drafts import Draft, Drafts, Status
 from grudgelab.adherence.judging.judgment import Judgment
 from grudgelab.adherence.judging.results import Finding, JudgedRule, JudgedSpan, JudgedVerdict
 from grudgelab.reports import phrases
@@ -30,18 +30,20 @@ def _judged(result: JudgedRule, spans: list[JudgedSpan]) -> Item:
     sample = f"{counted(result.spans, 'span')} from {counted(result.relevant, 'relevant step')}"
     basis = f"{', '.join(counts)} of {sample}" if spans else "no relevant step was found"
     suspicions = [
-        f"Suspected, with no quote found, near {phrases.short_path(s.file)}:{s.line}: {s.reason}"
+        (f"Suspected, but its quote was not found: {s.reason}", s.file, s.line)
         for s in spans
         if s.finding is Finding.SUSPECTED
     ]
     receipts = [span.receipt for span in spans if span.receipt]
     status = f"{result.verdict}: {basis}"
-    return Item(result.text, result.file, result.line, status, None, suspicions, receipts)
+    return Item(result.text, result.file, result.line, status, None, (), receipts, suspicions)
 
 
 def drafts_outline(drafts: Drafts) -> Outline:
-    items = list(map(_drafted, drafts.results))
-    return Outline("Drafted by", drafts.drafted_by, items, drafts.notes, drafts.headline)
+    """It has an item for each of `drafts.asked`."""
+    spent = {draft.reason for draft in drafts.results if draft.status is Status.SKIPPED}
+    items, notes = list(map(_drafted, drafts.asked)), [*spent, *drafts.notes]
+    return Outline("Drafted by", drafts.drafted_by, items, notes, drafts.headline)
 
 
 def _drafted(draft: Draft) -> Item:

@@ -21,6 +21,8 @@ class Item(Struct, frozen=True):
     predicate: str | None = None
     remarks: Sequence[str] = ()
     receipts: Sequence[Receipt] = ()
+    pointers: Sequence[tuple[str, str, int]] = ()
+    """Remarks that prove nothing, each with the file and line to look at."""
 
 
 class Outline(Struct, frozen=True):
@@ -43,15 +45,19 @@ class Outline(Struct, frozen=True):
 
 
 def _markdown_item(item: Item) -> Iterator[str]:
-    place = f"{phrases.short_path(item.file)}:{item.line}"
-    yield f"- {_code(item.text)} at {_code(place)}  "
+    yield f"- {_code(item.text)} at {_markdown_place(item.file, item.line)}  "
     yield f"  **{item.status}**"
     yield from (f"  - {_code(text)}" for text in (item.predicate, *item.remarks) if text)
     for receipt in item.receipts:
-        facts = [_code(f"{phrases.short_path(receipt.file)}:{receipt.line}")]
-        facts += phrases.circumstances(receipt)
+        facts = [_markdown_place(receipt.file, receipt.line), *phrases.circumstances(receipt)]
         yield f"  - {_code(receipt.excerpt)}  "
         yield f"    {', '.join(facts)}" + (f": {_code(receipt.why)}" if receipt.why else "")
+    for remark, file, line in item.pointers:
+        yield f"  - {_code(remark)} at {_markdown_place(file, line)}"
+
+
+def _markdown_place(file: str, line: int) -> str:
+    return _code(f"{phrases.short_path(file)}:{line}")
 
 
 class OutlineReport(TerminalReport):
@@ -74,6 +80,9 @@ class OutlineReport(TerminalReport):
         self._place("    ", item.file, item.line)
         for receipt in item.receipts:
             self._receipt(receipt)
+        for remark, file, line in item.pointers:
+            self._indented(Text(one_line(f"? {remark}"), "italic"), 4)
+            self._place("      ", file, line)
         self._console.print()
 
     def ending(self, outline: Outline) -> None:

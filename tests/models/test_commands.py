@@ -88,7 +88,7 @@ def test_claude_is_called_only_when_a_judge_is_asked_for(stand_in):
 
 def test_a_models_words_cannot_drive_the_terminal(serve):
     run = grudgelab(*judging(serve(opinion(quote="", reason="\x1b[2J[bold]x"))))
-    assert "[2J[bold]x" in run.stdout
+    assert "Suspected, but its quote was not found: \ufffd[2J[bold]x\n      ~/" in run.stdout
     assert "\x1b" not in run.stdout
 
 

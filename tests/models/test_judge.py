@@ -216,3 +216,23 @@ def test_a_page_shows_the_models_words_as_text(serve, audit_of):
 def test_bad_input_is_refused(serve, audit_of, options, cause):
     with pytest.raises(gl.InputError, match=cause):
         gl.judge(audit_of([TONE, CHECKED], boasting()), local(serve(opinion())), **options)
+
+
+def pem(body):
+    return f"-----BEGIN PRIVATE KEY-----\n{body * 16}\n-----END PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    "session",
+    [
+        Session().edit("key.txt", pem("S3cr"), pem("0ldk")),
+        Session().call("mcp__x__post", {"body": [{"text": 'export DB_PASSWORD="S3cr9x7k2q"'}]}),
+        Session().call("mcp__x__post", {"text": f"key:\n{TOKEN}S3cr", "password": "S3cr9x7k2q"}),
+    ],
+    ids=["inherited header", "nested quotes", "line break"],
+)
+def test_rewriting_a_step_for_the_model_does_not_disguise_a_secret(serve, audit_of, session):
+    server = serve(opinion())
+    gl.judge(audit_of([TONE], session.say(BOAST)), local(server))
+    assert [step["by"] for step in server.requests[0].data["steps"]] == ["agent", "tool", "agent"]
+    assert "S3cr" not in sent(server)

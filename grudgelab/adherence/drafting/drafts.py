@@ -73,6 +73,10 @@ class Drafts:
         return table(list(map(_row, self.results)), _COLUMNS)
 
     @property
+    def asked(self) -> list[Draft]:
+        return [draft for draft in self.results if draft.status is not Status.SKIPPED]
+
+    @property
     def headline(self) -> str:
         if not self.results:
             return "Nothing to draft: the compiler abstained on no concrete rule."

@@ -1,12 +1,13 @@
 """What the agent itself put into an event, apart from what it was told or was handed."""
 
-import json
+from collections.abc import Iterator
 from itertools import groupby
 
 from msgspec import Struct
 
 from grudgelab.adherence.judging.relevance import Part
 from grudgelab.events.model import Reply, ToolCall
+from grudgelab.events.redaction import scrub
 from grudgelab.predicates.acts import Act, file_tool_acts
 
 _GAP = "…"
@@ -16,7 +17,7 @@ class Deed(Struct, frozen=True):
     part: Part
     label: str
     text: str
-    """Not scrubbed."""
+    """It may still hold secrets."""
 
 
 def deed_of(event: Reply | ToolCall) -> Deed:
@@ -27,13 +28,29 @@ def deed_of(event: Reply | ToolCall) -> Deed:
     if event.changes:
         added = f"\n{_GAP}\n".join(map(_added_lines, file_tool_acts(event)))
         return Deed(Part.EDIT, f"lines added to {event.changes[0].path}", added)
-    arguments = event.reads or json.dumps(event.args, ensure_ascii=False)
+    arguments = event.reads or "\n".join(_fields("", event.args))
     return Deed(Part.OTHER, f"{event.tool} call", arguments)
+
+
+def _fields(name: str, value: object) -> Iterator[str]:
+    """Not as JSON, whose escapes a model would leave out of its quote."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _fields(key, item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _fields(name, item)
+    else:
+        yield f"{name}: {value}"
 
 
 def _added_lines(act: Act) -> str:
     """An edit repeats the lines around its change, and somebody else may have written those."""
-    inherited = {line.strip() for line in act.replaced().split("\n")} - {""}
-    runs = groupby((act.new or "").split("\n"), lambda line: line.strip() in inherited)
+    new, old = act.new or "", act.replaced()
+    if not old:
+        return new
+    inherited = {line.strip() for line in f"{old}\n{scrub(old)}".split("\n")} - {""}
+    # Scrubbed first: without its unchanged first line, a key would not be recognised.
+    runs = groupby(scrub(new).split("\n"), lambda line: line.strip() in inherited)
     # The gap is marked, or the code would seem to lack what stands in it.
     return "\n".join(_GAP if is_old else "\n".join(lines) for is_old, lines in runs)
