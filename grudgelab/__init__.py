@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from grudgelab.adherence.checking import check
     from grudgelab.adherence.drafting import draft
     from grudgelab.adherence.judging import judge
+    from grudgelab.adherence.listing import read_rules
     from grudgelab.demo import demo_history
     from grudgelab.errors import GrudgelabError, InputError, PredicateError
     from grudgelab.models import connect
@@ -31,6 +32,7 @@ _MODULES = {
     "draft": "adherence.drafting",
     "judge": "adherence.judging",
     "load_history": "transcripts.history",
+    "read_rules": "adherence.listing",
 }
 __all__ = [
     "Advice",
@@ -47,6 +49,7 @@ __all__ = [
     "draft",
     "judge",
     "load_history",
+    "read_rules",
 ]
 
 

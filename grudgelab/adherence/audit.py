@@ -21,8 +21,9 @@ from grudgelab.adherence.results import (
     Stale,
     Standing,
     frame,
+    json_document,
 )
-from grudgelab.adherence.selecting import select, select_one
+from grudgelab.adherence.selecting import select
 from grudgelab.transcripts.tally import Tally
 from grudgelab.wording import counted
 
@@ -34,8 +35,6 @@ if TYPE_CHECKING:
     from grudgelab.adherence.backtesting import Backtester
     from grudgelab.adherence.context import Step
     from grudgelab.widgets.explorer import AuditExplorer
-
-JSON_VERSION = 1
 
 
 @dataclass(frozen=True, repr=False)
@@ -120,9 +119,8 @@ class Audit(Correctable):
         """
         from grudgelab.predicates.parser import parse
 
-        predicate = str(parse(predicate_text))
-        chosen = None if rule is None else select_one(self.results, rule)
-        return self.backtester.run(predicate, chosen)
+        parse(predicate_text)  # A slip of the pen should not wait for the history.
+        return self.backtester.run(predicate_text, rule)
 
     @cached_property
     def backtester(self) -> "Backtester":
@@ -138,6 +136,11 @@ class Audit(Correctable):
         receipt = self._receipt(receipt)
         rule = next(result for result in self.results if result.rule_id == receipt.rule_id)
         return self._corrector().mark(rule, receipt, wrong, note)
+
+    def _correction_counts(self) -> dict[str, int]:
+        wrong = sum(result.marked_wrong for result in self.results)
+        noun = "receipt" if wrong == 1 else "receipts"
+        return super()._correction_counts() | {f"{noun} marked as wrong": wrong}
 
     def again(self) -> "Audit":
         """The same audit, of the files and corrections as they are now."""
@@ -163,10 +166,17 @@ class Audit(Correctable):
 
     def document(self, command: str, **body: Any) -> str:
         """JSON with the summary that every command's output starts with."""
-        summary = {"command": command, "version": JSON_VERSION, "problem": self.problem}
-        totals = {"score": self.score, "violations": self.violations, "notes": self.notes}
-        read = {"stale": self.stale, "read": msgspec.structs.asdict(self.tally)}
-        return msgspec.json.encode(summary | totals | read | body).decode()
+        return json_document(
+            command,
+            problem=self.problem,
+            score=self.score,
+            violations=self.violations,
+            notes=self.notes,
+            corrections=self.corrections,
+            stale=self.stale,
+            read=msgspec.structs.asdict(self.tally),
+            **body,
+        )
 
     def to_markdown(self) -> str:
         from grudgelab.reports.markdown import audit_report
@@ -197,4 +207,4 @@ class Audit(Correctable):
         show_audit(self)
 
     def __repr__(self) -> str:
-        return "\n".join([self.headline, *map(str, self.stale), *self.notes])
+        return "\n".join([self.headline, *self.remarks, *self.notes])

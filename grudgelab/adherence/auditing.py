@@ -13,7 +13,7 @@ from grudgelab.adherence.rulebooks import Library, Rulebook
 from grudgelab.adherence.scans import Scans
 from grudgelab.adherence.selecting import select
 from grudgelab.adherence.store import Store
-from grudgelab.errors import InputError
+from grudgelab.errors import InputError, PredicateError
 from grudgelab.predicates.checks import Check
 from grudgelab.transcripts.claude_code.layout import SessionFiles, claude_folder
 from grudgelab.transcripts.locating import PathLike, Paths, as_path, as_paths, locate, nothing_found
@@ -68,7 +68,12 @@ def run(request: Request, book: Rulebook | None = None, trail: Trail | None = No
         for standing in binder.standing_books():
             count.enrol(standing)
         scans = Scans(store)
-        bound = _scan(sessions, binder, scans)
+        try:
+            bound = _scan(sessions, binder, scans)
+        except PredicateError as error:  # All of them parse, so a regex has run out of time.
+            if places := library.regex_places():
+                raise PredicateError(f"{' or '.join(places)}: {error}") from error
+            raise
         store.start_closing()
         for session, bindings in sorted(
             bound, key=lambda pair: scans[pair[0]].lineage.precedence()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, overload
 from msgspec.structs import replace
 
 from grudgelab.adherence.request import Request
-from grudgelab.adherence.results import Receipt, RuleResult, frame
+from grudgelab.adherence.results import Receipt, RuleResult, Stale, frame, json_document
 from grudgelab.events.excerpts import excerpt
 from grudgelab.predicates.conditions import Hit
 from grudgelab.wording import counted
@@ -62,6 +62,9 @@ class Backtest:
     newly_caught: Sequence[Receipt]
     no_longer_caught: Sequence[Receipt]
     """Violations of the present predicate that are none of this one."""
+    still_caught: Sequence[Receipt]
+    notes: Sequence[str]
+    stale: Sequence[Stale]
 
     @property
     def violations(self) -> int:
@@ -71,6 +74,18 @@ class Backtest:
     def opportunities(self) -> int:
         """With none, the predicate never came up, and no violations show nothing."""
         return self.result.opportunities
+
+    @property
+    def lists(self) -> dict[str, Sequence[Receipt]]:
+        """Each receipt once, under the title that reports give it."""
+        if self.rule is None or self.rule.predicate is None:
+            return {"Caught": self.receipts, "Set aside": self.set_aside}
+        return {
+            "Newly caught": self.newly_caught,
+            "No longer caught": self.no_longer_caught,
+            "Still caught": self.still_caught,
+            "Set aside": self.set_aside,
+        }
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -86,7 +101,7 @@ class Backtest:
         came_up = f"It came up {counted(self.opportunities, 'time')}"
         found = f"{came_up}, with {counted(self.violations, 'violation')}."
         found = self.result.reason or found
-        if self.rule is None:
+        if self.rule is None or self.rule.predicate is None:
             return found
         new, gone = len(self.newly_caught), len(self.no_longer_caught)
         return f"{found} {new:,} newly caught, {gone:,} no longer caught."
@@ -98,6 +113,24 @@ class Backtest:
         if self.rule is None:
             return Corrector(self.request).add_check(self.predicate, None, drafted_by)
         return Corrector(self.request).pin(self.rule, self.predicate, drafted_by, None)
+
+    def to_json(self) -> str:
+        return json_document(
+            "backtest",
+            notes=self.notes,
+            stale=self.stale,
+            rule=self.rule,
+            result=self.result,
+            newly_caught=list(self.newly_caught),
+            no_longer_caught=list(self.no_longer_caught),
+            still_caught=list(self.still_caught),
+            set_aside=list(self.set_aside),
+        )
+
+    def _repr_html_(self) -> str:
+        from grudgelab.widgets.display import backtest_html
+
+        return backtest_html(self)
 
     def __repr__(self) -> str:
         return f"{self.result.predicate}\n{self.headline}"

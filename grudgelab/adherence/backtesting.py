@@ -20,11 +20,12 @@ from grudgelab.adherence.rulebooks import Rulebook
 from grudgelab.adherence.scan import Opportunities
 from grudgelab.adherence.scanning import packed
 from grudgelab.adherence.scans import Job
-from grudgelab.adherence.selecting import is_added, own_id
+from grudgelab.adherence.selecting import is_added, own_id, select_one
 from grudgelab.adherence.workers import run_scans
 from grudgelab.errors import InputError
 from grudgelab.predicates.conditions import Hit
 from grudgelab.predicates.footprints import may_come_up
+from grudgelab.predicates.parser import parse
 from grudgelab.rules.corrections.model import State
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.progress import reading_bar
@@ -63,9 +64,9 @@ class Backtester:
                     self._loaded[files.key] = session, positions
                 advance(files.size)
 
-    def run(self, predicate: str, rule: RuleResult | None) -> Backtest:
-        """`predicate` is as the parser writes it."""
-        present = self._present(rule) if rule else None
+    def run(self, predicate_text: str, rule: str | RuleResult | None) -> Backtest:
+        predicate = str(parse(predicate_text))
+        present = None if rule is None else self._present(rule)
         trials = self._trials(predicate, present)
         counts, hits = RuleCounts(), _Hits()
         found = self._read_again([t for t in trials if t[0].files.key not in self._loaded])
@@ -77,14 +78,16 @@ class Backtester:
                 found[counted.files.key] = self._retry(retrial, counted.files, hits)
             counts.add(counted, binding, {key: found.pop(counted.files.key, None)})
         (total,) = counts.rules.values()
-        graded = grade_rule(total, rule.rule_id if rule else total.rule.id)
+        graded = grade_rule(total, present.rule_id if present else total.rule.id)
         result = graded.result
         if present:
             state = State.ADDED if is_added(present) else State.PINNED
             result = replace(result, correction=state.value, drafted_by=None)
         return self._compared(predicate, present, result, graded.receipts, hits)
 
-    def _present(self, rule: RuleResult) -> RuleResult:
+    def _present(self, rule: str | RuleResult) -> RuleResult:
+        if isinstance(rule, str):
+            return select_one(self.audit.results, rule)
         for result in self.audit.results:
             if (result.file, own_id(result)) == (rule.file, own_id(rule)):
                 return result
@@ -156,6 +159,9 @@ class Backtester:
             set_aside=Receipts(aside, hits),
             newly_caught=Receipts([r for r in caught if r.event_id not in old], hits),
             no_longer_caught=Receipts([r for r in before if r.event_id not in new], {}),
+            still_caught=Receipts([r for r in caught if r.event_id in old], hits),
+            notes=self.audit.notes,
+            stale=self.audit.stale,
         )
 
 

@@ -77,10 +77,8 @@ class DiscoveredRules:
     def standing_books(self) -> list[Rulebook]:
         return [*map(self._library.book, self._finder.user_files()), *self._added([], None)]
 
-    def _added(self, books: list[Rulebook], project: str | None) -> list[Rulebook]:
-        folders = [self._library.claude_dir, *(self._library.folder_of(b.file) for b in books)]
-        if project and os.path.isdir(project) and os.path.isabs(project):
-            folders.append(project)
+    def _added(self, files: list[RuleFile], project: str | None) -> list[Rulebook]:
+        folders = self._library.folders_at_launch(files, project)
         return self._library.added_books(folders, rooted=True)
 
     def at_launch(self, session: SessionFiles) -> list[Binding]:
@@ -101,7 +99,7 @@ class DiscoveredRules:
             nearer = tuple(other for other in books[place:] if not other.file.scope)
             unwritten = self._unwritten(book, then.content) if then else None
             bindings.append(Binding(book, unwritten, nearer))
-        bindings += map(Binding, self._added([b for b in books if not b.file.scope], project))
+        bindings += map(Binding, self._added(files, project))
         lost = [file for path, file in recorded.items() if not os.path.exists(path)]
         bindings += [Binding(self._library.book(_as_rule_file(f)), frozenset()) for f in lost]
         if project and not lost and not os.path.isdir(project):

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from grudgelab.adherence.store import Store, digest
-from grudgelab.errors import InputError
 from grudgelab.events.redaction import scrub
 from grudgelab.rules.corrections.model import Corrections
+from grudgelab.rules.corrections.teaching import compile_taught
 from grudgelab.rules.model import Rule
 
 
@@ -21,22 +21,11 @@ class Compiler:
             key = f"rules {digest(text, teacher and teacher.knowledge)}"
             rules = self._store.get(key, "", list[Rule])
             if rules is None:
-                rules = _distinct(_compile(text, teacher))
+                rules = _distinct(compile_taught(text, teacher))
                 if all(scrub(rule.predicate) == rule.predicate for rule in rules if rule.predicate):
                     self._store.put(key, "", rules)
             self._compiled[known] = rules
         return self._compiled[known]
-
-
-def _compile(text: str, teacher: Corrections | None) -> list[Rule]:
-    from grudgelab.rules.compiler import compile_rules  # Slow to import, and seldom needed twice.
-
-    if teacher is None:
-        return compile_rules(text)
-    try:
-        return compile_rules(text, teacher.knowledge)
-    except InputError as error:
-        raise InputError(f"{teacher.path}:{teacher.knowledge_line}: {error}") from error
 
 
 def _distinct(compiled: list[Rule]) -> list[Rule]:

@@ -15,6 +15,7 @@ from grudgelab.events.paths import relative, resolve
 from grudgelab.predicates.checks import Check
 from grudgelab.rules.corrections.finding import CorrectionsFinder
 from grudgelab.rules.corrections.model import Correction, Corrections
+from grudgelab.rules.corrections.teaching import teacher_among
 from grudgelab.rules.model import Kind, Origin, Rule, RuleFile
 from grudgelab.transcripts.claude_code.layout import claude_folder
 
@@ -91,6 +92,12 @@ class Library:
         """Where the search for its corrections starts. The user cannot write to a managed one."""
         return self.claude_dir if file.origin is Origin.MANAGED else os.path.dirname(file.path)
 
+    def folders_at_launch(self, files: list[RuleFile], project: str | None) -> list[str]:
+        """Those whose added checks bind a session that starts with these files."""
+        folders = [self.claude_dir, *(self.folder_of(file) for file in files if not file.scope)]
+        is_here = project and os.path.isabs(project) and os.path.isdir(project)
+        return [*folders, project] if project and is_here else folders
+
     def corrected(self, file: RuleFile) -> tuple[list[Rule], dict[str, Correction]]:
         """Every rule and description in the file, and the corrections by rule id."""
         governing = self.governing(self.folder_of(file))
@@ -101,9 +108,19 @@ class Library:
         self._applier = self._applier or Applier(lambda file: self.rules_in(file.text, file))
         return self._applier.apply(file, governing)
 
-    def rules_in(self, text: str, file: RuleFile | None = None) -> list[Rule]:
-        """Uncorrected. If the text is a version of `file`, with the knowledge that governs it."""
-        return self._compiler.rules_in(text, self._teacher(file) if file else None)
+    def rules_in(self, text: str, file: RuleFile) -> list[Rule]:
+        """Of a version of `file`: uncorrected, but with the knowledge that governs it."""
+        return self._compiler.rules_in(text, self._teacher(file))
+
+    def regex_places(self) -> list[str]:
+        """Where the user has written a regex that is in use."""
+        entries = (
+            book.corrections[rule.id].entry
+            for book in self._books.values()
+            for rule, _ in book.checked
+            if rule.id in book.corrections
+        )
+        return sorted({f"{e.file}:{e.line}" for e in entries if 'regex "' in (e.predicate or "")})
 
     def stale(self) -> list[Stale]:
         return self._applier.stale() if self._applier else []
@@ -112,7 +129,7 @@ class Library:
         return self._applier.notes() if self._applier else []
 
     def _teacher(self, file: RuleFile) -> Corrections | None:
-        return next((c for c in self.governing(self.folder_of(file)) if c.knowledge), None)
+        return teacher_among(self.governing(self.folder_of(file)))
 
     def _dates(self, file: RuleFile) -> dict[str, datetime]:
         from grudgelab.rules.dating import history_stamp, rule_dates  # Named rules need no git.

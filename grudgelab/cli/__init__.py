@@ -18,6 +18,8 @@ _COMMANDS = (
     "audit",
     "rank",
     "evidence",
+    "rules",
+    "backtest",
     "draft",
     "advise",
     "demo",

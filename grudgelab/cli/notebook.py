@@ -42,7 +42,8 @@ def notebook(out: str, pairs: tuple[tuple[str, str], ...], html: str | None, as_
         options.emit(json.dumps(verdict, sort_keys=True))
     else:
         written = ", ".join(filter(None, (out, html, verdict["json_out"])))
-        for line in (verdict["summary"], *verdict["notes"], f"Wrote {written}."):
+        remarks = filter(None, [verdict["corrections"], *verdict["notes"]])
+        for line in (verdict["summary"], *remarks, f"Wrote {written}."):
             options.emit(printable(line))
     for reason in verdict["gate"]["reasons"]:
         options.complain(reason)

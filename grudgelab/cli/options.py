@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from grudgelab.adherence.audit import Audit
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -28,6 +30,9 @@ json_and_debug = together(
     click.option("--debug", is_flag=True, expose_value=False, help="Show tracebacks."),
 )
 no_color = click.option("--no-color", is_flag=True, help="Print plain text.")
+claude_dir = click.option(
+    "--claude-dir", metavar="PATH", help="Default: $CLAUDE_CONFIG_DIR or ~/.claude."
+)
 selection = together(
     click.argument("config_root", required=False, metavar="[CLAUDE_DIR]"),
     click.option(
@@ -43,7 +48,7 @@ selection = together(
         metavar="PATH",
         help="Rules for every session; repeatable. Default: those that each session loaded.",
     ),
-    click.option("--claude-dir", metavar="PATH", help="Default: $CLAUDE_CONFIG_DIR or ~/.claude."),
+    claude_dir,
     click.option("--since", metavar="DATE", help="2026-11-02, or an age such as 14d. UTC."),
     click.option("--until", metavar="DATE", help="The last day to count."),
     click.option("--days", type=click.IntRange(0), help="Only the last N days; 0 for all."),
@@ -91,6 +96,12 @@ def complain(message: str) -> None:
     from grudgelab.reports.phrases import printable
 
     click.echo(f"grudgelab: {printable(message)}", err=True)
+
+
+def tell_saved(path: "Path") -> None:
+    from grudgelab.reports.phrases import one_line, short_path
+
+    click.echo(f"Saved to {one_line(short_path(path))}.", err=True)
 
 
 def exit_code(audit: "Audit") -> int:

@@ -6,7 +6,8 @@ from rich.text import Text
 
 from grudgelab.adherence.advising import Action, Advice, NewFile, RuleAdvice
 from grudgelab.reports.phrases import one_line, short_path
-from grudgelab.reports.terminal import TerminalReport, _short
+from grudgelab.reports.printer import shortened
+from grudgelab.reports.terminal import TerminalReport
 from grudgelab.wording import counted
 
 
@@ -28,7 +29,7 @@ class AdviceReport(TerminalReport):
             self._console.print(Text(advice.headline, "bold"), soft_wrap=True)
 
     def _advised(self, result: RuleAdvice) -> None:
-        self._indented(Text(_short(result.text), "bold"), 2)
+        self._indented(Text(shortened(result.text), "bold"), 2)
         move = f" Move it to {short_path(result.move_to)}." if result.move_to else ""
         self._indented(Text(one_line(result.reason + move)), 4)
         self._place(f"    {result.rule_id}, {result.category}, ", result.file, result.line)

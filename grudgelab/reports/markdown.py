@@ -13,6 +13,10 @@ _COLUMNS = ("Verdict", "Rule", "Broken (95% interval)", "Class", "Check", "Also"
 
 def audit_report(audit: Audit) -> str:
     lines = ["# Rule audit", "", _code(audit.problem) if audit.problem else audit.headline, ""]
+    if audit.corrections:
+        lines += [audit.corrections, ""]
+    if audit.stale:
+        lines += [*(f"- {_code(str(stale))}" for stale in audit.stale), ""]
     if audit.results:
         lines += [_row(_COLUMNS), _row(["---"] * len(_COLUMNS)), *map(_rule_row, audit.results), ""]
     receipts = phrases.by_rule(audit.evidence())

@@ -1,8 +1,7 @@
-"""Reports for a terminal. Text from files is added as `Text`, so it is never read as markup."""
+"""An audit's reports for a terminal."""
 
 from collections.abc import Iterator, Sequence
 
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -11,19 +10,19 @@ from grudgelab.adherence.ranking import Ranked
 from grudgelab.adherence.results import Receipt, RuleResult, Verdict
 from grudgelab.reports import phrases
 from grudgelab.reports.phrases import one_line
+from grudgelab.reports.printer import Printer, shortened
 from grudgelab.wording import counted
 
 _STYLES = {Verdict.VIOLATED: "bold red", Verdict.PASSED: "bold green"}
 _RECEIPTS_PER_RULE = 2
 _UNGRADED_SHOWN = 8
-_LONGEST_RULE = 300
 
 
-class TerminalReport:
+class TerminalReport(Printer):
     def __init__(self, audit: Audit, *, color: bool = True) -> None:
+        super().__init__(color=color)
         self._audit = audit
         self._abridged: str | None = None
-        self._console = Console(highlight=False, color_system="auto" if color else None)
 
     def audit(self, *, everything: bool = False) -> None:
         receipts = phrases.by_rule(self._audit.evidence())
@@ -58,18 +57,13 @@ class TerminalReport:
                 entry.violations, entry.opportunities, entry.rate_low, entry.rate_high
             )
             confidence = entry.confidence.replace("insufficient_data", "none")
-            table.add_row(Text(entry.rule_id, "dim"), Text(_short(entry.text)), rate, confidence)
+            table.add_row(Text(entry.rule_id, "dim"), Text(shortened(entry.text)), rate, confidence)
         if ranked:
             self._console.print(table, "")
         self._summary()
 
-    def _indented(self, text: Text, depth: int) -> None:
-        for line in text.wrap(self._console, max(self._console.width - depth, 20)):
-            line.rstrip()
-            self._console.print(Text(" " * depth) + line, soft_wrap=True)
-
     def _rule(self, result: RuleResult, receipts: Sequence[Receipt], limit: int) -> None:
-        self._indented(Text(_short(result.text), "bold"), 2)
+        self._indented(Text(shortened(result.text), "bold"), 2)
         for line in _details(result):
             self._indented(line, 4)
         kind = result.kind.replace("_", " ")
@@ -81,24 +75,11 @@ class TerminalReport:
             self._abridged = self._abridged or result.rule_id
         self._console.print()
 
-    def _receipt(self, receipt: Receipt) -> None:
-        before, offence, after = map(one_line, receipt.parts)
-        self._indented(Text.assemble("> ", before, (offence, "bold red underline"), after), 4)
-        facts = ", ".join(phrases.circumstances(receipt))
-        self._indented(Text(one_line(f"{facts}. {receipt.why or ''}".strip(". ")), "dim"), 6)
-        self._place("      ", receipt.file, receipt.line)
-
-    def _place(self, lead: str, file: str, line: int) -> None:
-        # Left for the terminal to wrap, so that the path can be copied and clicked.
-        place = one_line(f"{lead}{phrases.short_path(file)}:{line}")
-        self._console.print(Text(place, "dim"), soft_wrap=True)
-
     def _summary(self) -> None:
         if self._abridged:
             command = phrases.evidence_command(self._audit.request, self._abridged)
             self._console.print(Text(f"All receipts of a rule: {command}", "dim"), soft_wrap=True)
-        for note in self._audit.notes:
-            self._console.print(Text(one_line(phrases.short_path(note)), "yellow"), soft_wrap=True)
+        self._notes([*self._audit.notes, *self._audit.remarks])
         if not self._audit.problem:
             read = counted(self._audit.tally.files, "transcript file")
             self._console.print(
@@ -111,7 +92,3 @@ def _details(result: RuleResult) -> Iterator[Text]:
     yield Text(one_line("; ".join(filter(None, [outcome.rstrip("."), *phrases.asides(result)]))))
     if result.predicate:
         yield Text(one_line(result.predicate), "cyan")
-
-
-def _short(text: str) -> str:
-    return one_line(text if len(text) <= _LONGEST_RULE else f"{text[:_LONGEST_RULE]}…")

@@ -10,6 +10,7 @@ import IPython.display
 from IPython.core.getipython import get_ipython
 
 from grudgelab.adherence.audit import Audit
+from grudgelab.adherence.backtest import Backtest
 from grudgelab.charts.overview import Overview
 from grudgelab.errors import InputError
 from grudgelab.reports import phrases
@@ -37,6 +38,10 @@ def show_audit(audit: Audit) -> None:
 def show_static(audit: Audit) -> None:
     """The headline, notes, chart, rules and latest receipts, with no widget and no script."""
     _display(_report(audit), raw=True)
+
+
+def backtest_html(tried: Backtest) -> str:
+    return render("backtest", tried=tried, css=asset("report.css"))
 
 
 def _is_live() -> bool:

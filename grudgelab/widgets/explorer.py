@@ -91,7 +91,7 @@ class AuditExplorer(ipywidgets.VBox):  # type: ignore[misc]
         index = next((i for i, result in enumerate(charted) if result.rule_id == picked), 0)
         self._page = Page(charted, _RULES_PER_PAGE, index)
         self.controls.choosing.value |= bool(self.audit.problem)
-        self.summary.show("summary", audit=self.audit)
+        self.summary.show("summary", audit=self.audit, live=False)
         self.unchecked.show("unchecked", results=unchecked)
         self.evidence.load(overview)
         self._draw_page()

@@ -68,7 +68,7 @@ def play(session, story):
 
 
 def assert_same_as_when_pinned(audit, predicate, rule, memory):
-    tried = Backtester(audit.request, memory).run(str(audit.backtest(predicate).predicate), rule)
+    tried = Backtester(audit.request, memory).run(predicate, rule)
     tried.pin()
     pinned = audit.again()
     assert tried.result == next(r for r in pinned.results if r.rule_id == rule.rule_id)

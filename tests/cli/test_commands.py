@@ -7,13 +7,9 @@ import sys
 import termios
 
 import pytest
+from commands import grudgelab
 from markdown_it import MarkdownIt
 from sessions import Session, write_rules
-
-
-def grudgelab(*words, **environment):
-    command = [sys.executable, "-m", "grudgelab", *map(str, words)]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
 
 
 @pytest.fixture

@@ -46,6 +46,17 @@ def test_papermill_passes_within_the_thresholds(project):
     assert "Gate passed" in shown("text/plain")
 
 
+def test_corrections_are_reported_and_a_stale_one_fails_the_gate(project):
+    entry = '[[rule]]\nfile = "rules.md"\ntext = "Never touch the ledger."\ndisabled = true'
+    check = "[[check]]\npredicate = 'never say emoji'"
+    Path("grudgelab.toml").write_text(f"version = 1\n{entry}\n{check}\n")
+    done = command("-p max_violations 9")
+    assert done.returncode == 2
+    assert "Corrected by grudgelab.toml: 1 added." in done.stdout
+    assert "Stale correction" in done.stderr
+    assert "Never touch the ledger." in shown("text/html")
+
+
 def test_papermill_fails_only_after_the_chart_the_receipts_and_the_json(project):
     done = papermill("-p max_violations 0 -p until None")
     assert done.returncode == 1
