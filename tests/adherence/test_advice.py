@@ -138,9 +138,7 @@ def test_a_rule_is_not_moved_to_other_readers(tmp_path, name):
 
 def test_a_section_on_one_language_or_folder_moves_as_one_file(tmp_path, home):
     habit = "- Prefer composition over inheritance.\n"
-    text = (
-        f"## Rust style\n{habit}- Keep functions small.\n## Rules for `src/api/`\n- Think first.\n"
-    )
+    text = f"## Rust style\n{habit}- Keep functions small.\n## Rules for `src/api/`\n- Think.\n"
     write(home / ".claude/CLAUDE.md", text + "## Go slowly\n- Keep changes small.\n")
     advice = gl.advise(gl.audit(saved(tmp_path, *idle(1))))
     files = {Path(f.path).relative_to(home).as_posix(): f for f in advice.files_to_create}
