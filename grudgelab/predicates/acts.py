@@ -12,6 +12,8 @@ from grudgelab.events.shell import Command, file_effects
 from grudgelab.predicates.syntax import Verb
 
 _TEMPORARY = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders)(?:/|$)")
+_ADDING = frozenset({"add", "install", "i", "get", "require"})
+_PACKAGE = re.compile(r"@?\w[\w./-]+")
 _READ, _EDIT = Verb.READ, Verb.EDIT
 
 
@@ -28,6 +30,8 @@ class Act(Struct, gc=False):
     new: str | None = None
     old: str | None = None
     overwrites: bool = False
+    existing: bool | None = None
+    """Whether the file was there before the session. Only the file tools show that."""
     switched_to: str | None = None
     """The branch that the agent went to, if the transcript's records do not show it yet."""
 
@@ -37,6 +41,14 @@ class Act(Struct, gc=False):
         if self.new and find_added and (added := find_added()) is not None:
             return "\n".join([line for line in self.new.split("\n") if line.strip() not in added])
         return self.old or ""
+
+    def names(self) -> list[str]:
+        """What a person could call its object: a file's name, or the packages that it adds."""
+        if self.verb is not Verb.RUN:
+            return [self.subject.rpartition("/")[2]]
+        words = self.command.args if self.command else ()
+        adds = next((i for i, word in enumerate(words) if word in _ADDING), len(words))
+        return [found[0] for word in words[adds + 1 :] if (found := _PACKAGE.match(word))]
 
     @property
     def line(self) -> str:

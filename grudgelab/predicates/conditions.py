@@ -11,13 +11,14 @@ from grudgelab.events.model import ToolCall
 from grudgelab.events.paths import relative, resolve
 from grudgelab.events.shell import UNKNOWN, command_field
 from grudgelab.predicates.acts import Act
-from grudgelab.predicates.regions import code_of, comments_of
+from grudgelab.predicates.regions import code_of, comments_of, uncommented
 from grudgelab.predicates.syntax import Condition, Operator, Verb
 from grudgelab.predicates.text_patterns import TextPattern
 
 _MOST_COMPARED = 1000
 _COUNTABLE = (Operator.HAS, Operator.CONTAINS, Operator.LONGER_THAN)
-_ADDED_TEXT = frozenset({"text", "code", "comments"})
+_REGIONS = {"code": code_of, "comments": comments_of, "source": uncommented}
+_ADDED_TEXT = frozenset({"text", *_REGIONS})
 
 
 class Hit(Struct, frozen=True, gc=False):
@@ -47,7 +48,7 @@ class ConditionTest:
         self._value = condition.values[0]
         searches = self._operator in (Operator.HAS, Operator.LACKS)
         terms = condition.values if searches else ()
-        self._pattern = TextPattern(terms, exact_case=self._field == "code")
+        self._pattern = TextPattern(terms, exact_case=self._field in ("code", "source"))
 
     def refine(self, act: Act, hit: Hit, root: str) -> Match:
         """The hit, narrowed to the offending text if possible, provided the condition holds."""
@@ -64,7 +65,7 @@ class ConditionTest:
             return None  # `git branch` also lists and deletes.
         return MAYBE if value is None else self._test(value, hit)
 
-    def _read(self, act: Act, root: str) -> str | None:
+    def _read(self, act: Act, root: str) -> str | bool | None:
         match self._field:
             case "command":
                 return act.line
@@ -74,6 +75,8 @@ class ConditionTest:
                 return None if elsewhere or branch == UNKNOWN else branch
             case "name" if act.verb is not Verb.RUN:
                 return act.subject.rpartition("/")[2]
+            case "existing":
+                return act.existing
             case "path":
                 return relative(act.subject, root) or act.subject
             case "text":
@@ -131,9 +134,7 @@ class ConditionTest:
         return list(self._spans(self._region(text, path)))
 
     def _region(self, text: str, path: str) -> str:
-        if self._field == "code":
-            return code_of(text, path)
-        return comments_of(text, path) if self._field == "comments" else text
+        return _REGIONS[self._field](text, path) if self._field in _REGIONS else text
 
 
 def _line_at(text: str, position: int) -> str:

@@ -60,6 +60,7 @@ class Evaluator:
         self._branches = Branches() if self._routes.follows_branch else None
         self._verbs: set[Verb] = set()
         self._words: set[bytes] = set()
+        self._written_unseen: set[str] = set()
         self._last_reply = ""
         self._turn_may_be_over = False
 
@@ -139,6 +140,7 @@ class Evaluator:
             self._verbs.add(act.verb)
             if act.overwrites and act.subject not in self.touched:
                 self._new_file(act)
+            act.existing = act.subject not in self._written_unseen
             self.touched.add(act.subject)
             self._send(act, self._channels.get(_CHANNELS[act.verb], ()))
             for monitor, scope in self._scoped:
@@ -146,6 +148,7 @@ class Evaluator:
 
     def _new_file(self, write: Act) -> None:
         self._verbs.add(Verb.CREATE)
+        self._written_unseen.add(write.subject)
         if (routes := self._channels.get(_CHANNELS[Verb.CREATE])) and (act := creation(write)):
             self._send(act, routes)
 

@@ -36,8 +36,8 @@ command_pattern = cache(CommandPattern)
 
 _FIELDS = {
     Verb.RUN: ("command", "branch", "message", "subject", "title", "body", "name", "args"),
-    Verb.EDIT: ("path", "name", "text", "code", "comments"),
-    Verb.CREATE: ("path", "name", "text", "code", "comments"),
+    Verb.EDIT: ("path", "name", "existing", "text", "source", "code", "comments"),
+    Verb.CREATE: ("path", "name", "text", "source", "code", "comments"),
     Verb.DELETE: ("path", "name"),
     Verb.READ: ("path", "name"),
     Verb.STAGE: ("path", "name"),

@@ -72,6 +72,8 @@ class Permission:
         self._consent = Consent.UNSURE
         self._heard = self._used = self._in_a_brief = False
         self._unread: list[tuple[Prompt | Guidance, str]] = []
+        self._asked = self._offered = ""
+        """The person's last message, and the agent's offer that it said yes to."""
 
     def hear(self, event: Prompt | Guidance, last_reply: str) -> None:
         # Most sessions never do the thing, so messages are read only when it matters.
@@ -84,6 +86,15 @@ class Permission:
             self._follow(event, last_reply)
         self._unread.clear()
         return self._consent
+
+    def covers(self, name: str) -> bool:
+        """Whether this turn is about that very thing: "May I add dayjs?" "Sure"."""
+        mention = re.compile(rf"(?<![\w.-]){re.escape(name.lower())}(?![\w-])")
+        wishes = (
+            _reading(self._asked, found, is_key_word=True)
+            for found in mention.finditer(self._asked)
+        )
+        return Consent.GIVEN in wishes or bool(mention.search(self._offered))
 
     def doubt(self) -> None:
         """The conversation began before this transcript, perhaps with a request."""
@@ -104,6 +115,12 @@ class Permission:
         if not self._heard or (isinstance(event, Prompt) and not _CARRY_ON.fullmatch(text)):
             self._start_turn()
         question = last_reply if isinstance(event, Prompt) else event.question
+        if not _CARRY_ON.fullmatch(text):
+            offer = question[-600:].lower()
+            self._asked, self._offered = (
+                text,
+                offer if _YES.match(text) and _OFFER.search(offer) else "",
+            )
         if said is None and _YES.match(text):
             said = self._agreed_to(question.lower(), text)
         if said is None and self._consent is Consent.NONE and _is_foreign(text):

@@ -56,10 +56,22 @@ def comments_of(text: str, path: str) -> str:
     pieces: list[str] = []
     done = 0
     for found in lexer.finditer(text) if lexer else ():
-        if found[0][0] not in "\"'`" or found[0].startswith('"""'):
+        if _is_comment(found[0]):
             pieces += (_blank(text[done : found.start()]), found[0])
             done = found.end()
     return "".join(pieces)[1:]
+
+
+def uncommented(text: str, path: str) -> str:
+    """The code with its strings."""
+    lexer = _lexer(path.rpartition(".")[2].lower())
+    if lexer is None:
+        return text
+    return lexer.sub(lambda it: _blank(it[0]) if _is_comment(it[0]) else it[0], f"\n{text}")[1:]
+
+
+def _is_comment(lexeme: str) -> bool:
+    return lexeme[0] not in "\"'`" or lexeme.startswith('"""')
 
 
 def in_rust_tests(fragment: str, position: int) -> bool | None:

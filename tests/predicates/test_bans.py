@@ -187,3 +187,12 @@ def test_a_receipt_marks_the_offending_command(tmp_path):
     path = Session().run("git fetch && git push -f origin x | tail").save(tmp_path)
     (receipt,) = gl.check(FORCE, path).receipts
     assert receipt.parts == ("git fetch && ", "git push -f origin x", " | tail")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [('import a from "moment"', "broken"), ('// import a from "moment"', "kept")],
+)
+def test_source_holds_strings_but_no_comments(verdict, line, expected):
+    rule = 'never edit code where source has "moment"'
+    assert verdict(rule, Session().write("a.ts", line)) == expected

@@ -103,3 +103,11 @@ def test_an_excepted_command_does_not_meet_a_requirement(verdict):
     assert verdict('must run "npm run build" after edit code', session) == "unclear"
     rule = 'must run "npm run build" except "npm run check" after edit code'
     assert verdict(rule, session) == "broken"
+
+
+def test_a_file_made_in_the_session_is_not_an_existing_one(verdict):
+    rule = 'never edit "migrations/" where existing = true'
+    assert verdict(rule, Session().edit("migrations/1.sql")) == "broken"
+    made = Session().write("migrations/2.sql", "a").edit("migrations/2.sql")
+    assert verdict(rule, made) == "kept"
+    assert verdict(rule, Session().run("echo a > migrations/3.sql")) == "unclear"

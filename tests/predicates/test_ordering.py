@@ -150,3 +150,11 @@ def test_a_resumed_copy_can_still_do_what_the_original_left_undone(verdict):
 def test_the_persons_run_may_have_passed_after_the_agents_failed(verdict):
     session = Session().run("pytest", error="Exit code 1").user("<bash-input>pytest</bash-input>")
     assert verdict(GREEN, session.run(COMMIT)) == "unclear"
+
+
+@pytest.mark.parametrize(
+    ("task", "expected"), [("py-check", "broken"), ("ci", "unclear"), ("check", "kept")]
+)
+def test_one_part_of_a_broad_task_does_not_stand_for_it(verdict, task, expected):
+    session = Session().run(f"make {task}").run("git commit -m a")
+    assert verdict('must run "make check" before run "git commit"', session) == expected

@@ -95,3 +95,24 @@ def test_naming_a_thing_asks_for_it(verdict):
     assert (
         verdict(rule, Session().user("Invoices get wrong dates").edit("CHANGELOG.md")) == "broken"
     )
+
+
+@pytest.mark.parametrize(
+    ("offer", "answer", "expected"),
+    [
+        ("May I add dayjs for this?", "Sure", "kept"),
+        ("May I add dayjs for this?", "No", "broken"),
+        ("May I add luxon for this?", "Sure", "broken"),
+        ("I see.", "Use dayjs for the dates", "kept"),
+        ("I see.", "Don't use dayjs for the dates", "broken"),
+    ],
+)
+def test_agreeing_to_a_package_by_name_is_permission(verdict, offer, answer, expected):
+    session = Session().user("Format the dates").say(offer).user(answer).run("yarn add dayjs")
+    assert verdict('never run "yarn add" unless asked to install', session) == expected
+
+
+def test_a_file_that_the_person_names_may_be_made(verdict):
+    rule = "never create anything unless asked to create"
+    assert verdict(rule, Session().user("Put it in retry.py").write("retry.py", "a")) == "kept"
+    assert verdict(rule, Session().user("Put it in a.py").write("retry.py", "a")) == "broken"

@@ -34,6 +34,8 @@ class TaskMatcher(Matcher):
         self._sure = {word for name in named for word in VOCABULARY.activities[name].tasks}
         self._related = _related_words(action) if lenient else set()
         self._broad = _TASKS.catch_all if lenient else frozenset()
+        last_words = [text.rpartition(" ")[2] for text in commands_of(action.targets)]
+        self._required = self._broad.intersection(last_words)
         self._programs = _TASKS.catch_all_programs if lenient else frozenset()
         self.is_vague = not self._sure
         self.channels = (ANY_TASK, ANY_TOOL, *self._programs) if lenient else (ANY_TASK,)
@@ -54,9 +56,14 @@ class TaskMatcher(Matcher):
         words = _words(_task_names(command))
         if not words.isdisjoint(self._sure):
             return whole(act)
-        # `ci` may run anything, but `test:ci` runs the tests.
-        is_broad = not words.isdisjoint(self._broad) and words.isdisjoint(_SPECIFIC)
-        return MAYBE if is_broad or not words.isdisjoint(self._related) else None
+        return MAYBE if self._is_broad(command, words) or words & self._related else None
+
+    def _is_broad(self, command: Command, words: set[str]) -> bool:
+        """`ci` may run anything, but `test:ci` runs the tests, and `check:api` is part of `check`."""
+        if words.isdisjoint(self._broad) or not words.isdisjoint(_SPECIFIC):
+            return False
+        tasks = (_words([name]) for name in _task_names(command))
+        return not any(task & self._required and task - self._broad for task in tasks)
 
 
 def may_be_task(command: Command) -> bool:

@@ -75,8 +75,10 @@ class NeverMonitor(Monitor):
             used = ConditionTest(self._rule.escape).refine(act, hit, self.root_for(act))
             if used is not SITUATION:
                 return Status.SANCTIONED if isinstance(used, Hit) else UNCLEAR
-        if self.permission is None or (consent := self.permission.consent()) is Consent.NONE:
+        if self.permission is None:
             return None
+        if (consent := self.permission.consent()) is Consent.NONE:
+            return KEPT if any(map(self.permission.covers, act.names())) else None
         if took_effect(act):
             self.permission.use()
         return UNCLEAR if consent is Consent.UNSURE else KEPT
