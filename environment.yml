@@ -24,6 +24,7 @@ dependencies:
   - nbformat>=5.10
   - pandas>=2.2
   - papermill>=2.6
+  - pathspec>=0.12
   - platformdirs>=4.2
   - pydantic>=2.8
   - pyyaml>=6.0

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from grudgelab.demo import demo_history
     from grudgelab.errors import GrudgelabError, InputError, PredicateError
     from grudgelab.models import connect
+    from grudgelab.rules.linting import Lint, lint
     from grudgelab.transcripts.history import History, load_history
 
 _MODULES = {
@@ -23,6 +24,7 @@ _MODULES = {
     "GrudgelabError": "errors",
     "History": "transcripts.history",
     "InputError": "errors",
+    "Lint": "rules.linting",
     "PredicateError": "errors",
     "advise": "adherence.advising",
     "audit": "adherence.auditing",
@@ -31,6 +33,7 @@ _MODULES = {
     "demo_history": "demo",
     "draft": "adherence.drafting",
     "judge": "adherence.judging",
+    "lint": "rules.linting",
     "load_history": "transcripts.history",
     "read_rules": "adherence.listing",
 }
@@ -40,6 +43,7 @@ __all__ = [
     "GrudgelabError",
     "History",
     "InputError",
+    "Lint",
     "PredicateError",
     "advise",
     "audit",
@@ -48,6 +52,7 @@ __all__ = [
     "demo_history",
     "draft",
     "judge",
+    "lint",
     "load_history",
     "read_rules",
 ]

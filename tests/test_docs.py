@@ -16,6 +16,8 @@ RUNNABLE = [
         "docs/predicates.md",
         "docs/explorer.md",
         "docs/shell.md",
+        "docs/advice.md",
+        "docs/lint.md",
     )
 ]
 

@@ -22,6 +22,7 @@ _COMMANDS = (
     "backtest",
     "draft",
     "advise",
+    "lint",
     "demo",
     "lab",
     "notebook",

@@ -17,14 +17,13 @@ def advise(everything: bool, no_color: bool, as_json: bool, **chosen: Any) -> in
     """
     from grudgelab.adherence import advising
 
-    audit = options.run_audit(**chosen)
-    advice = advising.advise(audit)
+    advice = advising.advise(options.run_audit(**chosen))
     if as_json:
         options.emit(advice.to_json())
     else:
         from grudgelab.reports.advice import AdviceReport
 
-        AdviceReport(audit, color=not no_color).advice(advice, everything=everything)
+        AdviceReport(color=not no_color).advice(advice, everything=everything)
     if advice.problem:
         options.complain(advice.problem)
     return options.BAD_INPUT if advice.problem else 0

@@ -6,12 +6,11 @@ from rich.text import Text
 
 from grudgelab.adherence.advising import Action, Advice, NewFile, RuleAdvice
 from grudgelab.reports.phrases import one_line, short_path
-from grudgelab.reports.printer import shortened
-from grudgelab.reports.terminal import TerminalReport
+from grudgelab.reports.printer import Printer, shortened
 from grudgelab.wording import counted
 
 
-class AdviceReport(TerminalReport):
+class AdviceReport(Printer):
     def advice(self, advice: Advice, *, everything: bool) -> None:
         for action, group in groupby(advice.results, key=lambda result: result.action):
             results = list(group)
@@ -23,8 +22,7 @@ class AdviceReport(TerminalReport):
                 self._advised(result)
         for file in advice.files_to_create:
             self._new_file(file)
-        for note in advice.notes:
-            self._console.print(Text(one_line(short_path(note)), "yellow"), soft_wrap=True)
+        self._notes(advice.notes)
         if not advice.problem:
             self._console.print(Text(advice.headline, "bold"), soft_wrap=True)
 

@@ -1,9 +1,8 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from commands import grudgelab
 from sessions import Session, write, write_rules
 
 import grudgelab as gl
@@ -138,7 +137,8 @@ def test_a_rule_is_not_moved_to_other_readers(tmp_path, name):
 
 def test_a_section_on_one_language_or_folder_moves_as_one_file(tmp_path, home):
     habit = "- Prefer composition over inheritance.\n"
-    text = f"## Rust style\n{habit}- Keep functions small.\n## Rules for `src/api/`\n- Think.\n"
+    text = f"## Rust style\n{habit}- Keep functions small.\n"
+    text += "## Rules for `src/api/`\n- Keep handlers small.\n"
     write(home / ".claude/CLAUDE.md", text + "## Go slowly\n- Keep changes small.\n")
     advice = gl.advise(gl.audit(saved(tmp_path, *idle(1))))
     files = {Path(f.path).relative_to(home).as_posix(): f for f in advice.files_to_create}
@@ -162,8 +162,7 @@ def test_anything_but_an_audit_is_refused():
 
 
 def command(*words):
-    whole = [sys.executable, "-m", "grudgelab", "advise", *map(str, words)]
-    return subprocess.run(whole, capture_output=True, text=True)
+    return grudgelab("advise", *words)
 
 
 def test_the_command_needs_no_history_and_says_so(tmp_path):
