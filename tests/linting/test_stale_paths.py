@@ -52,6 +52,8 @@ def test_a_path_that_is_said_to_exist_is_looked_up(project, text, path):
         "Mirror the source, e.g. `tests/test_cart.py`.",
         "Example: [schema](docs/schema.md)",
         "Create `docs/plan.md` first.",
+        "Plugins are downloaded to `src/plugins/`.",
+        "It knows many layouts (Go `cmd/`, monorepo `apps/packages/`).",
         "Components go in `src/<name>/index.ts` or `src/MyThing.tsx`.",
         "`src/legacy.py` was removed.",
         "Read `docs/local.md` if it exists.",

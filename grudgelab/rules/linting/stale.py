@@ -135,7 +135,8 @@ def _is_of_this_project(mention: Mention, path: str, lookup: Lookup, is_index: b
     if not rest:
         sent = path.endswith(".md") and mention.form is Form.SPAN and is_pointed_at(mention)
         return sent or (listed and (is_file(path) or path.endswith("/")))
-    is_local = lookup.starts_here(path) or CUES["usual"].fullmatch(first)
+    is_usual = CUES["usual"].fullmatch(first) and (is_file(path) or is_pointed_at(mention))
+    is_local = lookup.starts_here(path) or is_usual
     if is_file(first) or (not is_local and lookup.is_at_a_start(rest)):
         return False  # Two file names, or a path that starts with the repository's name.
     if not (is_file(path) or path.endswith("/")):
