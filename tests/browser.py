@@ -33,6 +33,11 @@ _SETTINGS = {
 _PANEL = "window.jupyterapp?.shell.currentWidget"
 
 
+def send(widget, **message):
+    """What the browser does on a click, for tests that need no more of it."""
+    widget._handle_custom_msg(message, [])
+
+
 class Lab:
     """A running server, whose root is `folder`, and a browser."""
 

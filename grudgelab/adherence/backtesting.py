@@ -20,7 +20,7 @@ from grudgelab.adherence.rulebooks import Rulebook
 from grudgelab.adherence.scan import Opportunities
 from grudgelab.adherence.scanning import packed
 from grudgelab.adherence.scans import Job
-from grudgelab.adherence.selecting import is_added, own_id, select_one
+from grudgelab.adherence.selecting import changed, is_added, own_id, select_one
 from grudgelab.adherence.workers import run_scans
 from grudgelab.errors import InputError
 from grudgelab.predicates.conditions import Hit
@@ -91,7 +91,7 @@ class Backtester:
         for result in self.audit.results:
             if (result.file, own_id(result)) == (rule.file, own_id(rule)):
                 return result
-        raise InputError(f"{rule.file}: “{rule.text}” has changed since the audit. Run it again.")
+        raise changed(rule)
 
     def _trials(self, predicate: str, rule: RuleResult | None) -> _Trials:
         """Each session that the rule binds, held to that rule alone with this predicate."""

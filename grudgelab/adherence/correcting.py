@@ -10,7 +10,7 @@ from msgspec import Struct
 from grudgelab.adherence.request import Request
 from grudgelab.adherence.results import Receipt, Stale
 from grudgelab.adherence.rulebooks import Library
-from grudgelab.adherence.selecting import Located, is_added, own_id
+from grudgelab.adherence.selecting import Located, changed, is_added, own_id
 from grudgelab.adherence.store import Store
 from grudgelab.errors import InputError
 from grudgelab.events.redaction import MASK, scrub
@@ -117,7 +117,7 @@ class Corrector:
         with self._library() as library:
             target = (_check_target if is_added(rule) else _rule_target)(rule, library)
             if target is None:
-                raise InputError(f"{rule.file}: “{rule.text}” has changed since it was read.")
+                raise changed(rule)
             yield target
             target.editor.save()
 

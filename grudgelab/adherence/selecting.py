@@ -60,6 +60,10 @@ def select_one(rules: Iterable[R], wanted: str | Located) -> R:
     return chosen[0]
 
 
+def changed(rule: Located) -> InputError:
+    return InputError(f"{rule.file}: “{rule.text}” has changed since it was read. Read it again.")
+
+
 def own_id(rule: Located) -> str:
     """Without the suffix that tells it from the same words in another file."""
     return rule.rule_id.partition("-")[0]

@@ -25,6 +25,7 @@ class Controls(ipywidgets.VBox):  # type: ignore[misc]
         self.verdict = _menu("Verdict", {"all": "", **{v.value: v.value for v in Verdict}})
         self.by = _menu("Columns", {"automatic": "", "by session": "session", "by week": "week"})
         self.choosing = ipywidgets.ToggleButton(description="Sources", icon="folder-open")
+        self.new_check = ipywidgets.Button(description="New check", icon="plus")
         self.transcripts = PathChooser(
             "Transcripts", "blank: Claude Code's whole history", request.transcripts
         )
@@ -37,7 +38,9 @@ class Controls(ipywidgets.VBox):  # type: ignore[misc]
         for menu in menus:
             menu.observe(lambda _: on_view(), "value")
         self.run.on_click(lambda _: on_request())
-        filters = ipywidgets.Box([*boxes, *menus, self.choosing]).add_class("gl-filters")
+        filters = ipywidgets.Box([*boxes, *menus, self.choosing, self.new_check]).add_class(
+            "gl-filters"
+        )
         sources = ipywidgets.Box([self.transcripts, self.rules, self.run]).add_class("gl-sources")
         ipywidgets.dlink(
             (self.choosing, "value"), (sources.layout, "display"), lambda on: None if on else "none"

@@ -1,13 +1,17 @@
 """One rule's details, its receipts, and the transcript around the open receipt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 import ipywidgets
 
-from grudgelab.adherence.results import Receipt, RuleResult, Standing
+from grudgelab.adherence.advising import advise
+from grudgelab.adherence.backtest import Backtest
+from grudgelab.adherence.results import Receipt, RuleResult, Standing, Verdict
 from grudgelab.charts.overview import Overview
 from grudgelab.errors import GrudgelabError
 from grudgelab.reports import phrases
+from grudgelab.widgets.editor import Editor
 from grudgelab.widgets.paging import Page
 from grudgelab.widgets.panel import Panel
 from grudgelab.widgets.status import Status
@@ -16,48 +20,97 @@ _RECEIPTS_PER_PAGE = 6
 
 
 class Evidence(ipywidgets.Box):  # type: ignore[misc]
-    def __init__(self, status: Status, on_whole_rule: Callable[[], None]) -> None:
+    """While the editor is open, the receipts are those of the predicate that is typed."""
+
+    def __init__(self, on_whole_rule: Callable[[], None], on_correct: Callable[[], None]) -> None:
+        """`on_correct` is called after a correction is saved."""
         self.page: Page[Receipt] = Page([], _RECEIPTS_PER_PAGE)
-        self.details = Panel(whole_rule=status.guard(lambda _: on_whole_rule()))
-        self.receipts = Panel(open=status.guard(self.open_receipt), tab=status.guard(self.switch))
-        self.transcript = Panel()
-        super().__init__([self.details, self.receipts, self.transcript])
+        self.rule: RuleResult | None = None
+        self._on_correct = on_correct
+        self.status = Status()
+        guard = self.status.guard
+        self.details = Panel(
+            whole_rule=guard(lambda _: on_whole_rule()), edit=guard(lambda _: self.edit(self.rule))
+        )
+        self.editor = Editor(self.status, self._show_tried, self._saved, on_whole_rule)
+        self.receipts = Panel(open=guard(self.open_receipt), tab=guard(self.switch))
+        self.transcript = Panel(mark=guard(self._mark), unmark=guard(self._unmark))
+        super().__init__([self.details, self.editor, self.status, self.receipts, self.transcript])
         self.add_class("gl-evidence")
 
     def load(self, overview: Overview) -> None:
-        self._overview = overview
-        self._by_rule = phrases.by_rule(overview.audit.all_receipts)
+        self._overview, self._audit = overview, overview.audit
+        self._by_rule = phrases.by_rule(self._audit.all_receipts)
+        self.advice = {advice.rule_id: advice for advice in advise(self._audit).results}
 
-    def show(self, result: RuleResult | None, column: int | None = None) -> None:
-        self.layout.display = None if result else "none"
-        if result is None:
-            self.page = Page([], _RECEIPTS_PER_PAGE)
+    def show(self, rule: RuleResult | None, column: int | None = None) -> None:
+        self.editor.close_form()
+        self.layout.display = None if rule else "none"
+        if rule is None:
+            self.rule, self.page = None, Page([], _RECEIPTS_PER_PAGE)
             return
-        receipts, tile = self._by_rule.get(result.rule_id, []), None
+        receipts, tile = self._by_rule.get(rule.rule_id, []), None
         if column is not None:
             sessions = self._overview.columns[column].session_ids
             receipts = [receipt for receipt in receipts if receipt.session_id in sessions]
-            tile = self._overview.tiles(result.rule_id)[column]
+            tile = self._overview.tiles(rule.rule_id)[column]
         violations = [r for r in receipts if r.standing is Standing.VIOLATION]
-        self._tabs = violations, [r for r in receipts if r.standing is not Standing.VIOLATION]
-        self._status = tile.status if tile else result.verdict
-        self.details.show("details", result=result, tile=tile)
-        self.switch(0)
+        others = [r for r in receipts if r.standing is not Standing.VIOLATION]
+        self._show_details(rule, tile, editing=False)
+        tabs = {"Violations": violations, "Set aside": others}
+        self._list(tabs, tile.status if tile else rule.verdict)
+
+    def edit(self, rule: RuleResult | None) -> None:
+        """With no rule, a new check."""
+        self.layout.display = None
+        self._show_details(rule, None, editing=True)
+        self._list({"Caught": []}, None)
+        self.editor.open_form(self._audit, rule)
 
     def switch(self, tab: int) -> None:
-        """To the violations (0), or to the receipts that were set aside (1)."""
-        self._tab = tab
-        self.page = Page(self._tabs[tab], _RECEIPTS_PER_PAGE)
+        self._tab = min(tab, len(self._tabs) - 1)
+        self.page = Page(list(self._tabs.values())[self._tab], _RECEIPTS_PER_PAGE)
         self.open_receipt(0)
 
     def open_receipt(self, index: int) -> None:
-        self.page = self.page.at(index)
+        self.page, title = self.page.at(index), list(self._tabs)[self._tab]
         self.receipts.show(
-            "receipts", page=self.page, tabs=self._tabs, tab=self._tab, status=self._status
+            "receipts", page=self.page, tabs=self._tabs, title=title, verdict=self._verdict
         )
         receipt, steps, error = self.page.current, [], None
         try:
-            steps = self._overview.audit.context(receipt) if receipt else []
+            steps = self._audit.context(receipt) if receipt else []
         except GrudgelabError as gone:
             error = str(gone)
-        self.transcript.show("transcript", receipt=receipt, steps=steps, error=error)
+        values = {"steps": steps, "error": error, "title": title, "editing": self._editing}
+        self.transcript.show("transcript", receipt=receipt, **values)
+
+    def _show_details(self, rule: RuleResult | None, tile: object, *, editing: bool) -> None:
+        self.rule, self._editing, self.status.html = rule, editing, ""
+        advice = self.advice[rule.rule_id] if rule else None
+        self.details.show("details", result=rule, tile=tile, advice=advice, editing=editing)
+
+    def _list(self, tabs: Mapping[str, Sequence[Receipt]], verdict: Verdict | None) -> None:
+        """`verdict` explains an empty list."""
+        self._tabs, self._verdict = tabs, verdict
+        self.switch(0)
+
+    def _show_tried(self, tried: Backtest) -> None:
+        tabs = {title: receipts[::-1] for title, receipts in tried.lists.items() if receipts}
+        self._list(tabs or {"Caught": []}, tried.result.verdict)
+
+    def _mark(self, event_id: str, *, wrong: bool = True) -> None:
+        # A second click can arrive after the first has moved the receipt to the other list.
+        if (receipt := self.page.current) and receipt.event_id == event_id:
+            tab, index = self._tab, self.page.index
+            self._saved(self._audit.mark_wrong(receipt, wrong=wrong))
+            self.switch(tab)
+            self.open_receipt(index)
+
+    def _unmark(self, event_id: str) -> None:
+        self._mark(event_id, wrong=False)
+
+    def _saved(self, path: Path) -> None:
+        self.editor.close_form()
+        self._on_correct()
+        self.status.say(f"Saved to {path}.", "done")

@@ -1,6 +1,5 @@
 """The audit explorer: from a rule, to its receipts, to the transcript."""
 
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 import ipywidgets
@@ -8,9 +7,10 @@ import msgspec
 
 from grudgelab.adherence import auditing
 from grudgelab.adherence.audit import Audit
-from grudgelab.adherence.results import Receipt, RuleResult
+from grudgelab.adherence.results import Receipt, RuleResult, frame
 from grudgelab.charts.overview import Overview
 from grudgelab.errors import GrudgelabError
+from grudgelab.reports.phrases import printable
 from grudgelab.widgets.chart_view import ChartView
 from grudgelab.widgets.controls import Controls
 from grudgelab.widgets.evidence import Evidence
@@ -36,12 +36,15 @@ class AuditExplorer(ipywidgets.VBox):  # type: ignore[misc]
 
     def __init__(self, audit: Audit) -> None:
         self.audit = audit
-        self.summary, self.status, self.unchecked = _Summary(), Status(), Panel()
+        self.status = Status()
         guard = self.status.guard
+        self.summary = _Summary(review=guard(self._review), forget=guard(self._forget))
+        self.unchecked = Panel(edit=guard(self._edit))
         self.controls = Controls(audit.request, self._audit_again, guard(self._draw))
         self.chart = ChartView(self.status, self._pick)
         self.chart_footer = Panel(turn=guard(self._pick))
-        self.evidence = Evidence(self.status, lambda: self._pick(self._page.index))
+        self.evidence = Evidence(lambda: self._show(self.evidence.rule), self._corrected)
+        self.controls.new_check.on_click(guard(lambda _: self._edit(None)))
         self._progress = ipywidgets.Output()
         self._page: Page[RuleResult] = Page([], _RULES_PER_PAGE)
         self._draw()
@@ -52,16 +55,13 @@ class AuditExplorer(ipywidgets.VBox):  # type: ignore[misc]
     @property
     def selection(self) -> "pd.DataFrame":
         """Every page of the listed receipts, the latest first."""
-        from grudgelab.tables import table
-
-        rows = msgspec.to_builtins(self.evidence.page.everything, builtin_types=(datetime,))
-        return table(rows, Receipt.__struct_fields__)
+        return frame(self.evidence.page.everything, Receipt)
 
     def __repr__(self) -> str:
         return f"AuditExplorer: {self.audit.headline}"
 
     def _audit_again(self) -> None:
-        self.status.say("Auditing…")
+        self.status.say("Auditing…", "busy")
         # The engine's progress bar would otherwise go to the log console.
         with self._progress:
             self.status.guard(self._load)()
@@ -80,7 +80,52 @@ class AuditExplorer(ipywidgets.VBox):  # type: ignore[misc]
         self.status.html = ""
 
     def _keep_previous(self, message: str) -> None:
-        self.status.say(f"{message} Still showing the previous result.", error=True)
+        self.status.say(f"{message} Still showing the previous result.", "alert")
+
+    def _corrected(self) -> None:
+        """Stay where the user was. A check that is new, or has a new name, is where they were."""
+        rule, column, columns = (
+            self.evidence.rule,
+            self.chart.picked["column"],
+            self._overview.columns,
+        )
+        known = {result.rule_id for result in self.audit.results}
+        self.audit = self.audit.again()
+        self._draw()
+        new = next((r for r in self.audit.results if r.rule_id not in known), None)
+        same = self._find(rule.rule_id) if rule else None
+        self._show(same or new, column if self._overview.columns == columns else None)
+
+    def _review(self, index: int) -> None:
+        stale = self.audit.stale[index]
+        self._edit(next(r.rule_id for r in self.audit.results if stale.is_about(r.file, r.text)))
+
+    def _forget(self, was: str) -> None:
+        """By its words, so that a second click cannot take the entry that has moved up."""
+        for stale in self.audit.stale:
+            if stale.now is None and printable(stale.was) == was:
+                self.audit.reset(stale)
+                self._corrected()
+                return
+
+    def _edit(self, rule_id: str | None) -> None:
+        self._leave_chart()
+        self.evidence.edit(self._find(rule_id))
+
+    def _find(self, rule_id: str | None) -> RuleResult | None:
+        return next((result for result in self.audit.results if result.rule_id == rule_id), None)
+
+    def _show(self, rule: RuleResult | None, column: int | None = None) -> None:
+        if rule is None:
+            self._pick(self._page.index)
+        elif rule in self._page.everything:
+            self._pick(self._page.everything.index(rule), column)
+        else:
+            self._leave_chart()
+            self.evidence.show(rule)
+
+    def _leave_chart(self) -> None:
+        self.chart.picked = {"start": self._page.start, "index": -1, "column": None}
 
     def _draw(self) -> None:
         verdict, by = self.controls.verdict.value, self.controls.by.value or None
@@ -91,9 +136,9 @@ class AuditExplorer(ipywidgets.VBox):  # type: ignore[misc]
         index = next((i for i, result in enumerate(charted) if result.rule_id == picked), 0)
         self._page = Page(charted, _RULES_PER_PAGE, index)
         self.controls.choosing.value |= bool(self.audit.problem)
-        self.summary.show("summary", audit=self.audit, live=False)
-        self.unchecked.show("unchecked", results=unchecked)
+        self.summary.show("summary", audit=self.audit, live=True)
         self.evidence.load(overview)
+        self.unchecked.show("unchecked", results=unchecked, live=True, advice=self.evidence.advice)
         self._draw_page()
         self._pick(index)
 

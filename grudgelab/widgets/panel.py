@@ -10,12 +10,15 @@ from grudgelab.widgets.markup import asset, render
 
 
 class Panel(anywidget.AnyWidget):
-    """A click on `<button data-action="name" data-value="3">` calls the action `name` with 3."""
+    """A click on `<button data-action="name" data-value="3">` calls the action `name` with 3.
+
+    `data-text` gives a string instead, and `data-typed` whatever is in the panel's text area.
+    """
 
     _esm = asset("panel.js")
     html = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, **actions: Callable[[int], None]) -> None:
+    def __init__(self, **actions: Callable[[Any], None]) -> None:
         super().__init__()
         self._actions = actions
         self.on_msg(self._act)
@@ -24,4 +27,7 @@ class Panel(anywidget.AnyWidget):
         self.html = render(template, **values)
 
     def _act(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        self._actions[message["action"]](message["value"])
+        try:
+            self._actions[message["action"]](message["value"])
+        finally:
+            self.send({"done": message["action"]})

@@ -1,7 +1,7 @@
-"""Where a view says that it is busy, or what went wrong."""
+"""Where a view says that it is busy, what it did, or what went wrong."""
 
 from collections.abc import Callable
-from typing import ParamSpec
+from typing import Literal, ParamSpec
 
 from grudgelab.errors import GrudgelabError
 from grudgelab.events.redaction import scrub
@@ -11,8 +11,8 @@ P = ParamSpec("P")
 
 
 class Status(Panel):
-    def say(self, message: str, *, error: bool = False) -> None:
-        self.show("status", message=message, error=error)
+    def say(self, message: str, tone: Literal["busy", "done", "alert"]) -> None:
+        self.show("status", message=message, tone=tone)
 
     def guard(self, callback: Callable[P, None]) -> Callable[P, None]:
         """Jupyter shows nothing in the cell when a widget's callback raises."""
@@ -21,9 +21,9 @@ class Status(Panel):
             try:
                 callback(*args, **kwargs)
             except GrudgelabError as error:
-                self.say(str(error), error=True)
+                self.say(str(error), "alert")
             except Exception as error:
-                self.say(scrub(f"grudgelab failed: {error!r}"), error=True)
+                self.say(scrub(f"grudgelab failed: {error!r}"), "alert")
                 raise
 
         return guarded

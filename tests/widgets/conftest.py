@@ -5,6 +5,8 @@ import pytest
 from browser import lab, tab  # noqa: F401
 from sessions import START, Session, write_rules
 
+import grudgelab as gl
+
 MARKUP = "<img src=x onerror='window.ran=1'> $x^2$"
 
 
@@ -27,3 +29,8 @@ def history(tmp_path):
         f"Prefer clear code, such as `{MARKUP}`.",
     )
     return SimpleNamespace(transcripts=folder, rules=rules, markup=MARKUP)
+
+
+@pytest.fixture
+def explorer(history):
+    return gl.audit(history.transcripts, history.rules).explore()

@@ -2,21 +2,12 @@ import os
 from html import unescape
 
 import pytest
+from browser import send
 from sessions import Session, write, write_rules
 
 import grudgelab as gl
 from grudgelab.folders import cache_folder
 from grudgelab.widgets.chart_script import chart_script
-
-
-@pytest.fixture
-def explorer(history):
-    return gl.audit(history.transcripts, history.rules).explore()
-
-
-def send(widget, **message):
-    """What the browser does on a click."""
-    widget._handle_custom_msg(message, [])
 
 
 def labels(explorer):
@@ -67,6 +58,14 @@ def test_a_sleeping_rule_says_why_it_has_no_receipts(explorer):
 def test_a_rule_without_a_check_is_listed_with_its_reason_and_not_charted(explorer):
     assert not any("Prefer" in label for label in labels(explorer))
     assert explorer.audit.results[-1].reason in unescape(explorer.unchecked.html)
+
+
+def test_each_rule_is_shown_with_its_advice_and_the_reason(explorer):
+    advice = {result.rule_id: result for result in gl.advise(explorer.audit).results}
+    first, *_, last = explorer.audit.results
+    for rule, panel in ((first, explorer.evidence.details), (last, explorer.unchecked)):
+        own = advice[rule.rule_id]
+        assert f"{own.action.capitalize()}.</b> {own.reason}" in unescape(panel.html)
 
 
 def test_a_verdict_that_no_rule_has_says_so(explorer):

@@ -75,6 +75,45 @@ def test_filters_and_the_path_chooser_load_other_data(page):
     expect(view.locator(".gl-rule")).to_contain_text("asleep")
 
 
+def test_a_check_is_edited_tried_saved_and_reviewed(page, history):
+    view = page.locator(".gl-explorer")
+    box, outcome = view.get_by_label("Predicate"), view.locator(".gl-outcome")
+    view.get_by_role("button", name="Edit", exact=True).click()
+    expect(box).to_be_focused()
+    page.keyboard.type(' or "git commit')
+    expect(view.locator(".gl-invalid")).to_contain_text("column")
+    page.keyboard.type('"')
+    expect(outcome).to_contain_text("1 newly caught, 0 no longer caught")
+    expect(view.locator(".gl-steps mark")).to_have_text("git commit -m x")
+    assert page.locator(".jp-Cell").count() == 1  # No key was taken for a notebook command.
+
+    # Save does not wait for the pause after which typing is sent.
+    box.fill('never run "git push late" or "git commit"')
+    view.get_by_role("button", name="Save").click()
+    expect(view.locator(".gl-headline")).to_contain_text("3 violations")
+    expect(view.locator(".gl-done")).to_contain_text("grudgelab.toml")
+    view.get_by_role("button", name="Mark as wrong").click()
+    expect(view.locator(".gl-notes")).to_contain_text("1 pinned, 1 receipt marked as wrong")
+
+    history.rules.write_text(history.rules.read_text().replace("--force`.", "--force` here."))
+    view.get_by_label("Since").fill("2020-01-01")
+    view.get_by_label("Since").press("Enter")
+    view.get_by_role("button", name="Review").click()
+    expect(box).to_have_value('never run "git push late" or "git commit"')
+    view.get_by_role("button", name="Reset").click()
+    expect(view.locator(".gl-stale")).to_have_count(0)
+
+    view.locator("tr", has_text="Prefer clear").get_by_role("button", name="Add a check").click()
+    expect(view.locator(".gl-rule")).to_contain_text("Prefer clear")
+    box.fill(f'never run "git stash" where command has "</textarea>" or "{history.markup}"')
+    expect(outcome).to_contain_text("with 1 violation")
+    view.get_by_role("button", name="Save").click()
+    expect(in_chart(page, "Prefer clear code")).to_be_visible()
+    view.get_by_role("button", name="Edit", exact=True).click()
+    assert "</textarea>" in box.input_value()
+    assert page.evaluate("window.ran") is None
+
+
 def test_it_fits_follows_the_theme_and_leaves_a_picture(page, tab, history):
     output = page.locator(".jp-OutputArea-output", has=page.locator(".gl-explorer"))
     assert output.evaluate("e => e.clientWidth <= 1100 && e.scrollWidth <= e.clientWidth")

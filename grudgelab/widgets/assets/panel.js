@@ -1,6 +1,7 @@
-// Shows HTML that Python rendered and escaped, and reports clicks on its buttons.
+// Shows HTML that Python rendered and escaped, and reports clicks and typing.
 
 const STEPS = { ArrowUp: -1, ArrowDown: 1 };
+const PAUSE_MS = 250;
 
 // JupyterLab would take a plain key pressed on a button or menu as a notebook command.
 function keepFromNotebook(event) {
@@ -14,6 +15,40 @@ function centreOffence(el) {
   if (target) steps.scrollTop = target.offsetTop - steps.clientHeight * 0.55;
 }
 
+// Sends the text after a pause, and only once the kernel has answered the text before it.
+function reportTyping(model, el) {
+  let timer = null;
+  let waiting = false;
+  let unsent = false;
+
+  function send() {
+    const box = el.querySelector("textarea");
+    if (!box || waiting || timer) return;
+    box.ariaBusy = waiting = unsent;
+    if (unsent) model.send({ action: "type", value: box.value });
+    unsent = false;
+  }
+
+  el.addEventListener("input", () => {
+    unsent = true;
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      timer = null;
+      send();
+    }, PAUSE_MS);
+  });
+  model.on("msg:custom", ({ done }) => {
+    if (done !== "type") return;
+    waiting = false;
+    send();
+  });
+}
+
+function valueOf({ dataset }, el) {
+  if ("typed" in dataset) return el.querySelector("textarea").value;
+  return dataset.text ?? Number(dataset.value);
+}
+
 function render({ model, el }) {
   el.classList.add("gl-panel");
 
@@ -21,6 +56,10 @@ function render({ model, el }) {
     const focused = el.contains(document.activeElement) ? document.activeElement : null;
     el.innerHTML = model.get("html");
     centreOffence(el);
+    const box = el.querySelector("textarea");
+    box?.setSelectionRange(box.value.length, box.value.length);
+    // The widgets around it are shown by later messages, and a hidden box takes no focus.
+    if (box) requestAnimationFrame(() => box.focus());
     if (!focused) return;
     const same = focused.dataset.key && el.querySelector(`[data-key="${focused.dataset.key}"]`);
     const next = same || el.querySelector("[aria-current=true]") || el.querySelector("button");
@@ -30,8 +69,9 @@ function render({ model, el }) {
   el.addEventListener("click", (event) => {
     const button = event.target.closest("[data-action]");
     if (!button || button.ariaDisabled === "true") return;
-    model.send({ action: button.dataset.action, value: Number(button.dataset.value) });
+    model.send({ action: button.dataset.action, value: valueOf(button, el) });
   });
+  reportTyping(model, el);
   el.addEventListener("keydown", (event) => {
     if (!(event.key in STEPS) || !event.target.matches("[aria-current]")) return;
     event.preventDefault();
