@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from grudgelab.predicates.parser import MAX_LENGTH, parse
 from grudgelab.rules.compiler import compile_rules
 
+CONVENTIONAL = 'never run "git commit" where subject lacks conventional_prefix'
 SUDO = 'never run "sudo"'
 LINT = 'must run "make lint" before run "git push" since edit code'
 
@@ -29,7 +30,7 @@ LINT = 'must run "make lint" before run "git push" since edit code'
         ("```sh\nmake run  # serve\nmake lint  # Style (required before pushing)\n```", [LINT]),
         ("| Instead of | Use |\n|-|-|\n| `find` | `fd` |", ['never run "find", instead run "fd"']),
         ("| Read | When |\n|-|-|\n| `docs/git.md` | Before committing |", []),
-        ("## Branch prefixes\n- `feat/`\n- `fix/`", []),
+        ("## Common branch prefixes\n- `feat/`\n- `fix/`", []),
         ("## Commit messages\n- No emojis", ['never run "git commit" where message has emoji']),
         ("## Tests\n- No `time.sleep`", ['never edit tests where code has "time.sleep"']),
         ("## Staging\n- No `git add -A`\n- Never use `sudo`", ['never run "git add -A"']),
@@ -47,7 +48,7 @@ LINT = 'must run "make lint" before run "git push" since edit code'
         ("## Python\n- Avoid enums", []),
         ("## Tone\n- Never use `!`", []),
         ("## Commits\n- Body: no trailing period\n- Common scopes: `a`, `b`, `c`", []),
-        ("## Commits\n- Types: `feat`, `fix`, etc.", []),
+        ("## Commits\n- Types: `feat`, `fix`, etc.", [CONVENTIONAL]),
         ("Never use sudo\nNo emojis", [SUDO, "never say emoji"]),
     ],
 )

@@ -64,7 +64,7 @@ SAME = {
     ],
     'never edit "./gen/"': ["Leave `./gen/` alone."],
     'never edit "/gen/"': ["No edits to `/gen/`."],
-    r'never run "git commit" where message has regex "(?i)(?:^|\\\\n)[ \\t]*co-authored-by:"': [
+    'never run "git commit" where message has co_author': [
         "No `Co-Authored-By` trailers.",
         "Commit messages must not contain `Co-Authored-By`.",
         "Never put Co-Authored-By in a commit.",
@@ -107,7 +107,6 @@ UNSAFE = [
     "Workers should stay fast and never call `curl`.",
     "Dry-run mode - no commits",
     "No Docker.",
-    "Never edit existing files (`migrations/`).",
     "Max 100 lines.",
     "Run `npm install` before `npm start`.",
     "Use `gh pr create` after pushing.",
@@ -152,7 +151,7 @@ def test_a_bullet_with_several_checks_is_one_rule():
         ("No bare excepts.", "except:", "except OSError:"),
         ("No print statements.", "print(total)", "report.print(total)"),
         ("Do not import `moment`.", "import m from 'moment'", "a moment later"),
-        ("Branch names: `feat/` or `fix/` prefixes", "git switch -c wip", "git switch -c fix/a"),
+        ("Branch names: no underscores", "fix_a", "fix-a"),
         ("Never start replies with 'Sure'.", "Sure, here it is", "I am not sure"),
     ],
 )

@@ -59,7 +59,7 @@ class TaskMatcher(Matcher):
         return MAYBE if self._is_broad(command, words) or words & self._related else None
 
     def _is_broad(self, command: Command, words: set[str]) -> bool:
-        """`ci` may run anything, but `test:ci` runs the tests, and `check:api` is part of `check`."""
+        """`ci` may run anything, but `test:ci` runs tests and `check:api` is part of `check`."""
         if words.isdisjoint(self._broad) or not words.isdisjoint(_SPECIFIC):
             return False
         tasks = (_words([name]) for name in _task_names(command))

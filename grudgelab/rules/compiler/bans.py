@@ -7,8 +7,9 @@ from msgspec import structs
 from grudgelab.predicates.syntax import Action, Actions, Never, Verb
 from grudgelab.rules.compiler import code, commands, content
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import Clause, Link, UnclearError, meaningful
-from grudgelab.rules.compiler.deeds import Deed, Thing, read_deeds, unread, unread_limit
+from grudgelab.rules.compiler.clauses import Clause, Link, meaningful, unread, unread_limit
+from grudgelab.rules.compiler.deeds import Deed, read_deeds
+from grudgelab.rules.compiler.errors import UnclearError
 from grudgelab.rules.compiler.exceptions import (
     escape_hatch,
     exempting,
@@ -18,11 +19,12 @@ from grudgelab.rules.compiler.exceptions import (
     with_escape,
 )
 from grudgelab.rules.compiler.files import file_actions, folder_first
-from grudgelab.rules.compiler.jobs import as_purpose, tool_first, uses_for
-from grudgelab.rules.compiler.knowledge import constructs, tools
+from grudgelab.rules.compiler.jobs import as_place, as_purpose, has_one_use, tool_first, uses_for
+from grudgelab.rules.compiler.knowledge import constructs, languages, tools
 from grudgelab.rules.compiler.literals import FILE_VERBS, SPEECH_VERBS, sort_of
 from grudgelab.rules.compiler.merging import merge
-from grudgelab.rules.compiler.tokens import Tokens, code_span
+from grudgelab.rules.compiler.things import Thing
+from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, spell, tokenise, word
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
@@ -31,30 +33,35 @@ _KINDS = {
     "activity": Kind.FORBIDDEN_COMMAND,
     "flag": Kind.FORBIDDEN_FLAG,
     "path": Kind.PROTECTED_PATH,
+    "new files": Kind.PROTECTED_PATH,
     "tool": Kind.TOOL_CHOICE,
 }
 _VERBS = {
     "command": (None, "run", "use", "stage"),
     "flag": (None, "run", "use", "pass", "write", "stage"),
-    "path": FILE_VERBS,
-    "code": (None, "use", "write", "leave", "stage"),
+    "path": (*FILE_VERBS, "write"),
+    "code": (None, "use", "write", "leave", "stage", "create", "import"),
     "module": (None, "use", "import", "write"),
     "text": (None, "use", "write", *SPEECH_VERBS, "leave"),
     "tool": (None, "use", "run"),
+    "name": (None, "use"),
 }
 """The verbs that mean doing each sort of thing. "Never remove `x`" is no ban on using it."""
 
 
-def ban_checks(clause: Clause, topic: Topic) -> list[Check]:
+def ban_checks(clause: Clause, topic: Topic, *, replaced: bool = False) -> list[Check]:
+    """What is `replaced` is banned in favour of something that does the same job."""
     clause = structs.replace(clause, links=tuple(map(_job_as_place, clause.links)))
     places = [token for link in clause.linked("place") for token in link.tokens]
-    body = folder_first(tool_first(clause.body))
-    is_list = any(token["join"] == "comma" for token in clause.body)
-    deeds = read_deeds([*body, *places], spare=("or", "comma", "and") if is_list else ("or",))
+    body = folder_first(tool_first(_everywhere(clause.body)))
+    negated = any(t["mood"] == "ban" and not t["ceasing"] for t in clause.tokens)
+    deeds = read_deeds(body, partial=True, verb_first=negated and not replaced)
+    where = [place for deed in read_deeds(places) for place in deed.places]
+    deeds = [structs.replace(deed, places=[*deed.places, *where]) for deed in deeds]
     _refuse_partial(clause)
     if clause.subject:
         deeds = _with_subject(deeds, clause.subject)
-    checks = _forbid(deeds, topic)
+    checks = _forbid(deeds, topic, replaced)
     if clause.mood == "ask" or any("unprompted" in deed.manner for deed in deeds):
         checks = [needing_permission(check) for check in checks]
     for link in clause.links:
@@ -62,10 +69,24 @@ def ban_checks(clause: Clause, topic: Topic) -> list[Check]:
     return checks
 
 
+def _everywhere(body: Tokens) -> Tokens:
+    """ "No emoji anywhere" covers every place where the agent writes."""
+    is_text = any(token["text"] for token in body) and not any(t["preposition"] for t in body)
+    if is_text and any(token.text.lower() == "anywhere" for token in body):
+        return [*body, *tokenise("in replies, commits, code or docs")]
+    return body
+
+
 def _job_as_place(link: Link) -> Link:
-    names_act = any(token["act"] for token in link.tokens)
-    purpose = as_purpose(link.tokens) if link.kind == "if" and not names_act else ()
-    return Link("place", purpose) if purpose else link
+    if link.kind == "purpose":
+        return Link("place", [word("for"), Token(spell(link.tokens), 0, {"purpose": ""})])
+    if link.kind != "if" or any(token["act"] for token in link.tokens):
+        return link
+    return (
+        Link("place", place)
+        if (place := as_purpose(link.tokens) or as_place(link.tokens))
+        else link
+    )
 
 
 def _with_subject(deeds: list[Deed], subject: Tokens) -> list[Deed]:
@@ -76,21 +97,37 @@ def _with_subject(deeds: list[Deed], subject: Tokens) -> list[Deed]:
     return [structs.replace(deed, places=[*deed.places, *places]) for deed in deeds]
 
 
-def _forbid(deeds: list[Deed], topic: Topic) -> list[Check]:
+def _forbid(deeds: list[Deed], topic: Topic, replaced: bool) -> list[Check]:
+    """One item that cannot be checked does not unban the others."""
     found: dict[tuple[str, bool], list[Action]] = {}
-    for deed in deeds:
-        # In "edit files under `vendor/`", the place is the object.
-        in_place = not deed.objects and deed.verb in FILE_VERBS
-        places = [] if in_place else [each for each in deed.places if each.noun != "purpose"]
+    faults = []
+    for deed in map(_with_place_as_object, deeds):
+        places = [each for each in deed.places if each.noun != "purpose"]
         own = structs.replace(deed, places=places)
-        named = deed.places if in_place else deed.objects
-        for thing in (use for each in named for use in _for_purposes(each, deed)):
-            sort = _sort(thing, own)
-            committed = any(place.token["channel"] == "committed" for place in places)
-            undone = sort == "code" and (committed or deed.verb in ("leave", "stage"))
-            found.setdefault((sort, undone), []).extend(_actions(sort, thing, own, topic))
+        committed = any(place.token["channel"] == "committed" for place in places)
+        for named in deed.objects:
+            try:
+                for thing in _for_purposes(named, deed, replaced):
+                    sort = _sort(thing, own)
+                    undone = sort == "code" and (committed or deed.verb in ("leave", "stage"))
+                    actions = _actions(sort, thing, own, topic)
+                    found.setdefault((sort, undone), []).extend(actions)
+            except UnclearError as fault:
+                faults.append(fault)
+    if faults and not found:
+        raise faults[0]
     direct = any("direct" in deed.manner for deed in deeds)
     return [_check(sort, merge(each), undone, direct) for (sort, undone), each in found.items()]
+
+
+def _with_place_as_object(deed: Deed) -> Deed:
+    """In "edit files under `vendor/`" and "add files to `vendor/`", the place is the object."""
+    if deed.objects or deed.verb not in (*FILE_VERBS, "write"):
+        return deed
+    places = [each for each in deed.places if each.preposition != "with" and each.noun != "purpose"]
+    limits = [each for each in deed.places if each not in places]
+    verb = "create" if deed.verb == "write" else deed.verb
+    return structs.replace(deed, verb=verb, objects=places, places=limits)
 
 
 def _check(sort: str, banned: Actions, undone: bool, direct: bool) -> Check:
@@ -99,12 +136,17 @@ def _check(sort: str, banned: Actions, undone: bool, direct: bool) -> Check:
     return Check(_kind(sort, banned), Never(banned, instead, undone=undone))
 
 
-def _for_purposes(thing: Thing, deed: Deed) -> list[Thing]:
-    """ "Never use `sed` to edit files" is about `sed -i`. An unknown purpose limits the ban."""
+def _for_purposes(thing: Thing, deed: Deed, replaced: bool) -> list[Thing]:
+    """ "Never use `sed` to edit files" is about `sed -i`, since `sed` has other uses."""
     purposes = [place.token for place in deed.places if place.noun == "purpose"]
     name = thing.token["construct"] or constructs().get(thing.token.text) or thing.token.text
     uses = [use for purpose in purposes for use in uses_for(name, purpose)]
-    if purposes and not uses:
+    # A known job that it does not do is a real limit: "`bun` for testing, not `npm`".
+    is_manager = any(name in group for group in tools().rivals)
+    replaced &= not any(each["occasion"] or (is_manager and each["purpose"]) for each in purposes)
+    is_exact = thing.token.roles.keys() & {"literal", "construct", "text"}
+    is_plain = is_exact and (thing.token["text"] or has_one_use(name, replaced=replaced))
+    if purposes and not uses and not is_plain:
         raise unread(purposes)
     if not uses or name in uses:
         return [thing]
@@ -119,14 +161,41 @@ def _sort(thing: Thing, deed: Deed) -> str:
         in_prose = any(p.token["channel"] not in (None, "code", "committed") for p in deed.places)
         if (in_prose and sort != "flag") or token.text.lower().startswith("co-authored-by"):
             sort = "text"
-    elif deed.verb in FILE_VERBS and token["files"] not in (None, "code", "tests", "docs"):
+    elif token["files"] and _is_about_files(token.roles["files"], deed.verb):
         sort = "path"
+    elif (
+        deed.verb is None
+        and token["files"]
+        and token.text.lower().endswith(" files")
+        and _is_about_files(token.roles["files"], "create")
+        and languages().files[token.roles["files"]].identifiers
+    ):
+        return "new files"
+    elif token["doing"] and not token["act"] and deed.verb is None and not deed.has_object:
+        sort = "activity"
     else:
         roles = {"act": "command", "text": "text", "construct": "code", "activity": "activity"}
         sort = next((roles[role] for role in roles if token[role]), None)
+    if (
+        sort == "path"
+        and deed.verb == "write"
+        and not (token["files"] or thing.noun == "path" or token.text[0] in ".*")
+    ):
+        sort = None  # "Never mention `a/b`"
+    if sort == "path" and deed.verb == "use" and token.text.startswith("/"):
+        return sort  # "Never use `/tmp`"
     if sort is None or deed.verb not in _VERBS.get(sort, (deed.verb,)):
         raise unread([token])
     return sort
+
+
+def _is_about_files(files: str, verb: str | None) -> bool:
+    """Nobody bans all editing of code, so "never change code" must be short for something."""
+    too_wide = (
+        ("code", "root") if verb in ("create", "write") else ("code", "root", "tests", "docs")
+    )
+    deletes_tests = (verb, files) == ("delete", "tests")
+    return verb in (*FILE_VERBS, "write") and (deletes_tests or files not in too_wide)
 
 
 def _actions(sort: str, thing: Thing, deed: Deed, topic: Topic) -> Actions:
@@ -141,10 +210,15 @@ def _actions(sort: str, thing: Thing, deed: Deed, topic: Topic) -> Actions:
             return commands.activity_actions(thing, deed)
         case "tool":
             return commands.tool_actions(thing, deed)
+        case "new files":
+            return file_actions(thing, structs.replace(deed, verb="create"))
         case "path":
             return file_actions(thing, deed)
         case "code":
             return code.code_actions(thing, deed, topic)
+        case "name":
+            imported = code.module_actions(thing, deed, topic)
+            return imported if deed.places else (commands.run(thing.token.text), *imported)
         case "module":
             return code.module_actions(thing, deed, topic)
         case "text":
@@ -177,6 +251,8 @@ def _apply(link: Link, check: Check) -> Check:
         return Check(check.kind, with_escape(ban, hatch))
     if link.kind == "without" and (flagged := unless_flagged(ban, link.tokens)):
         return Check(Kind.FORBIDDEN_FLAG, flagged)
+    if link.kind == "after" and [token["files"] for token in meaningful(link.tokens)] == ["code"]:
+        return check  # "After changes" is when an agent would do it.
     if link.kind == "except":
         return Check(check.kind, exempting(ban, link.tokens))
     if link.kind == "before" and link.fronted and check.kind is Kind.FORBIDDEN_CONTENT:

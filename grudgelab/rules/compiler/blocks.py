@@ -15,7 +15,8 @@ _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.M | re.S)
 _NO_PROSE = re.compile(r"^[ \t]*(?:</?[A-Za-z][^<>\n]*>|@\S+)[ \t]*$", re.M)
 _BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?=[ \t])", re.M)
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
-_SHELLS = {"", "bash", "sh", "shell", "zsh", "console"}
+_LEADING_SPAN = re.compile(r"(?:[^`]{0,30}?[:|*] ?|Use )?\**`([^`]+)`")
+_SHELLS = {"", "text", "bash", "sh", "shell", "zsh", "console"}
 
 
 class Shape(Enum):
@@ -47,6 +48,8 @@ class Block(Struct, eq=False):
     introduces: bool = False
     commands: tuple[Command, ...] = ()
     """From the fence right below."""
+    listed: list[str] = []
+    """The first code span of each bullet or row that it introduces."""
     cells: tuple[tuple[str, str], ...] = ()
     """Of a table row: each column's header and text."""
 
@@ -78,6 +81,7 @@ class _Reader:
         self._adjacent: Block | None = None
         """The text that a list or a fence would belong to if it began now."""
         self._opener = Token("", "", 0)
+        self._table_owner: Block | None = None
         self._headers: list[str] = []
         self._cells: list[str] = []
 
@@ -92,6 +96,7 @@ class _Reader:
                 self._parents.pop()
                 self._adjacent = None
             case "heading_open" | "table_open" | "list_item_open" | "hr":
+                self._table_owner = self._adjacent if token.type == "table_open" else None
                 self._opener, self._adjacent = token, None
             case "tr_open":
                 self._opener, self._cells = token, []
@@ -113,6 +118,7 @@ class _Reader:
             block = Block(Shape.HEADING, source, line, level=int(self._opener.tag[1]))
         elif self._parents:
             block = Block(Shape.BULLET, _CHECKBOX.sub("", source), line, parent=self._parents[-1])
+            _list_under(block.parent, block.source)
         else:
             lengths = tuple(len(" ".join(each.split())) for each in content.split("\n"))
             block = Block(Shape.PARAGRAPH, source, line, line_lengths=lengths)
@@ -126,6 +132,7 @@ class _Reader:
             cells = tuple(zip(self._headers, self._cells, strict=False))
             source = " | ".join(filter(None, self._cells))
             self.blocks.append(Block(Shape.ROW, source, self._opener.map[0] + 1, cells=cells))
+            _list_under(self._table_owner, source)
         self._opener = Token("", "", 0)
 
     def _take_fence(self, fence: Token, line: int) -> None:
@@ -140,6 +147,11 @@ class _Reader:
             for command in commands
             if command.comment
         ]
+
+
+def _list_under(owner: Block | None, source: str) -> None:
+    if owner and (span := _LEADING_SPAN.match(source)):
+        owner.listed.append(span[1])
 
 
 def _commands(script: str, first_line: int) -> tuple[Command, ...]:

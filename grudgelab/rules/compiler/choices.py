@@ -4,21 +4,18 @@ import re
 
 from msgspec import structs
 
-from grudgelab.predicates.syntax import Action, Actions, Never, Verb
+from grudgelab.predicates.syntax import Action, Actions, Condition, Never, Operator, Regex, Verb
 from grudgelab.rules.compiler.bans import ban_checks
 from grudgelab.rules.compiler.checks import Check, banned_targets
-from grudgelab.rules.compiler.clauses import Clause, Link, meaningful
+from grudgelab.rules.compiler.clauses import Clause, Link, meaningful, unread
 from grudgelab.rules.compiler.commands import run
-from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread
+from grudgelab.rules.compiler.deeds import read_deeds
 from grudgelab.rules.compiler.files import sparing
 from grudgelab.rules.compiler.jobs import tool_first
 from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import (
-    is_plain_command,
-    sort_of,
-    unversioned,
-)
+from grudgelab.rules.compiler.literals import is_command, is_plain_command, sort_of, unversioned
 from grudgelab.rules.compiler.merging import merge
+from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import (
     Token,
     Tokens,
@@ -52,7 +49,7 @@ def choice_checks(clause: Clause, topic: Topic) -> list[Check]:
     links = tuple(link for link in clause.links if link.kind not in ("rather", "purpose"))
     banned = [*verb, *rejected[1:], *(limits or _job_of(chosen))]
     ban = structs.replace(clause, mood="ban", body=banned, links=links)
-    return [with_remedy(check, chosen) for check in ban_checks(ban, topic)]
+    return [with_remedy(check, chosen) for check in ban_checks(ban, topic, replaced=True)]
 
 
 def _repeats_with(tokens: Tokens) -> bool:
@@ -97,13 +94,30 @@ def with_remedy(check: Check, chosen: Tokens) -> Check:
     return Check(kind, structs.replace(ban, banned=banned, instead=merge(remedies) or ban.instead))
 
 
+def sparing_forms(check: Check, mentioned: Tokens) -> Check:
+    """ "Doc tests still need `cargo test --doc`" takes that form out of a ban on `cargo test`."""
+    ban = check.predicate
+    names = [token for token in mentioned if token["literal"] == "code" and " " in token.text]
+    if not isinstance(ban, Never) or any(
+        each.verb is not Verb.RUN or each.conditions for each in ban.banned
+    ):
+        return check
+    forms = [
+        name for name in names if any(_is_form(name.text, each) for each in banned_targets([check]))
+    ]
+    return structs.replace(
+        check,
+        predicate=structs.replace(ban, banned=tuple(_sparing(each, forms) for each in ban.banned)),
+    )
+
+
 def _sparing(action: Action, offered: Tokens) -> Action:
     texts = [token.text for token in offered]
     if action.verb is Verb.EDIT and action.conditions:
         # "Use `config.ts`, not `process.env`": that one file has to use it.
         homes = [token.text for token in offered if _is_home(token)]
         homes += [f"**/{text[2:]}*" for text in texts if re.fullmatch(r"@/[\w/-]+", text)]
-        return sparing(action, tuple(homes))
+        return sparing(_without_remedies(action, texts), tuple(homes))
     if action.verb is not Verb.RUN:
         return action
     kept = [each for each in action.targets if str(each).rpartition(" ")[2] not in texts]
@@ -115,7 +129,28 @@ def _sparing(action: Action, offered: Tokens) -> Action:
         and is_plain_command(text)
         and any(_is_form(text, str(t)) for t in targets)
     ]
-    return structs.replace(action, targets=targets, exceptions=(*action.exceptions, *forms))
+    # The shell reader sees through `builtin cd`, so only the line as typed tells it from `cd`.
+    typed = [t for t in texts if t.rpartition(" ")[2] in targets and " " in t and not is_command(t)]
+    unless = (Condition("command", Operator.LACKS, tuple(typed)),) if typed else ()
+    return structs.replace(
+        action,
+        targets=targets,
+        exceptions=tuple(dict.fromkeys((*action.exceptions, *forms))),
+        conditions=(*action.conditions, *unless),
+    )
+
+
+def _without_remedies(action: Action, remedies: list[str]) -> Action:
+    """ "`now(UTC)`, not `now()`" bans the call only where it has no arguments."""
+    *others, text = action.conditions
+    values = tuple(
+        Regex(rf"{re.escape(value)}\(\s*\)")
+        if isinstance(value, str)
+        and any(re.search(rf"{re.escape(value)}\([^)]", each) for each in remedies)
+        else value
+        for value in text.values
+    )
+    return structs.replace(action, conditions=(*others, structs.replace(text, values=values)))
 
 
 def _is_home(token: Token) -> bool:
@@ -125,7 +160,9 @@ def _is_home(token: Token) -> bool:
 
 def _is_form(command: str, general: str) -> bool:
     """`git stash push -m` is a form of `git stash`, and `python3` of `python`."""
-    return starts_with(command, general) or starts_with(unversioned(command), general)
+    words, wanted = unversioned(command).split(), general.split()
+    has_flags = words[:2] == wanted[:2] and set(wanted) < set(words)
+    return starts_with(command, general) or starts_with(unversioned(command), general) or has_flags
 
 
 def _remedy(token: Token) -> Actions:
@@ -162,7 +199,9 @@ def option_checks(clause: Clause, topic: Topic) -> list[Check]:
     rest = [token for token in words if not token["option"]]
     if len(options) != 1 or clause.links or clause.mood not in (None, "must", "only"):
         return []
-    commanded = words[0]["verb"] and not clause.tokens[0]["filler"]
+    commanded = (words[0]["verb"] or words[0].text.lower() == "indent") and not clause.tokens[0][
+        "filler"
+    ]
     if not (clause.mood or commanded) or not all(map(_means_any_code, rest)):
         return []
     other = Token(options[0], 0, {"construct": options[0]})
@@ -170,12 +209,13 @@ def option_checks(clause: Clause, topic: Topic) -> list[Check]:
 
 
 def _means_any_code(token: Token) -> bool:
-    return (
-        token["verb"] in ("use", "write")
+    return bool(
+        token["verb"] in ("use", "write", "import")
         or token["manner"] in ("exclusive", "be")
-        or token["preposition"] in ("for", "in", "on")
-        or token["files"] in ("code", "python")
-        or token.text.lower() in ("functions", "function", "methods", "signatures", "indentation")
+        or token["preposition"] in ("for", "in", "on", "with")
+        or token["files"] in ("code", "python", "javascript", "typescript")
+        or token["unit_of_code"]
+        or token["finite"]
     )
 
 

@@ -5,14 +5,11 @@ from itertools import pairwise, takewhile
 
 from msgspec import Struct, structs
 
-from grudgelab.rules.compiler.tokens import Token, Tokens
+from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.tokens import Token, Tokens, spell, word
 
 BANS = ("ban", "no")
 _IDLE = frozenset({"filler", "join"})
-
-
-class UnclearError(Exception):
-    """No safe check exists for a clause. The message says why."""
 
 
 class Link(Struct, frozen=True):
@@ -35,6 +32,15 @@ class Clause(Struct, frozen=True):
 
     def linked(self, *kinds: str) -> list[Link]:
         return [link for link in self.links if link.kind in kinds]
+
+
+def unread(tokens: Tokens) -> UnclearError:
+    words = spell(tokens)
+    return UnclearError(f'cannot check "{words if len(words) <= 60 else words[:57] + "..."}"')
+
+
+def unread_limit(tokens: Tokens) -> UnclearError:
+    return UnclearError(f"{unread(tokens)}, which limits the rule")
 
 
 def is_filler(token: Token) -> bool:
@@ -128,6 +134,11 @@ def _lift_brackets(sentence: Tokens) -> tuple[list[Token], list[Tokens]]:
             # In "the binaries directly (`tsc`)", the names are those of the binaries.
             at = -2 if outside[-1]["manner"] in ("direct", "unprompted") and outside[1:] else -1
             outside[at] = structs.replace(outside[at], gloss=names)
+        elif all(
+            each["area"] or each["files"] not in (None, "code", "tests")
+            for each in meaningful(inside)
+        ) and meaningful(inside):
+            outside += [word("in"), *inside]
         elif _qualifies(inside):
             outside += inside
         else:
@@ -154,12 +165,14 @@ def _split(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
         rest = tokens[index + 1 :]
         if token["mark"] and part and rest and _continues(token, rest):
             continue
-        mark = "break" if _ends_reason(part, token, rest) else token["mark"]
+        shows_how = token["aside"] == "example" and not any(each["mood"] in BANS for each in part)
+        restarts = shows_how and any(each["verb"] == "use" for each in rest[:1])
+        mark = "break" if restarts or _ends_reason(part, token, rest) else token["mark"]
         if mark or (token["join"] and _starts_clause(part, token, rest)):
             if part:
                 yield opener, part
             part, opener, aside = [], mark or "join", None
-        elif starting := _aside_starting(token, () if aside else part):
+        elif starting := _aside_starting(token, () if aside else part, rest):
             aside = starting
         elif (
             not aside
@@ -183,10 +196,13 @@ def _ends_reason(part: Tokens, comma: Token, rest: Tokens) -> bool:
     return states and (rest[0]["mood"] in ("ban", "must") or rest[0].text in ("use", "run"))
 
 
-def _aside_starting(token: Token, part: Tokens) -> str | None:
+def _aside_starting(token: Token, part: Tokens, rest: Tokens) -> str | None:
     if part and part[-1]["join"] == "comma" and token["pronoun"]:
         return "reason"
-    return token["aside"] if token["aside"] != "example" else None
+    if token["aside"] == "example":  # "E.g., use `a` instead of `b`" is no rule of its own.
+        shows_use = any(each["verb"] == "use" for each in meaningful(rest)[:1])
+        return "example" if shows_use and any(each["mood"] in BANS for each in part) else None
+    return token["aside"]
 
 
 def _hedges(token: Token) -> bool:
@@ -208,7 +224,7 @@ def _starts_clause(part: Tokens, join: Token, rest: Tokens) -> bool:
     first = words[0]
     if first["mood"] or first["manner"] == "instead" or join["join"] == "but":
         return first["link"] is None
-    if _is_next_contrast(part, join, rest):
+    if _is_next_contrast(part, join, rest) or _ends_contrast(part, join, rest):
         return True
     judged = any(token["verdict"] in ("ban", "barred", "frozen") for token in part)
     if join["join"] != "comma" or not (judged or any(token["mood"] in BANS for token in part)):
@@ -222,8 +238,25 @@ def _starts_clause(part: Tokens, join: Token, rest: Tokens) -> bool:
 
 def _is_next_contrast(part: Tokens, join: Token, rest: Tokens) -> bool:
     """ "`a` not `b`, `c` not `d`" makes two choices."""
-    links = [token["link"] for token in (*part[1:2], *rest[1:2])]
-    return join["join"] == "comma" and links == ["rather", "rather"] and bool(rest[0]["literal"])
+    words = meaningful(rest)
+    follows = any(token["link"] == "rather" for token in part[1:])
+    return follows and bool(words[0]["literal"]) and any(t["link"] == "rather" for t in words[1:2])
+
+
+def _ends_contrast(part: Tokens, join: Token, rest: Tokens) -> bool:
+    """In "`a` over `b`, page objects for finders", another rule starts."""
+    if not any(token["link"] == "rather" for token in part) or not part[-1]["literal"]:
+        return False
+    first = meaningful(rest)[0]
+    is_item = first.roles.keys() & {
+        "literal",
+        "construct",
+        "text",
+        "link",
+        "preposition",
+        "limiting",
+    }
+    return join["join"] != "or" and not is_item and (len(rest) > 3 or _is_verb(first))
 
 
 def _is_statement(tokens: Tokens) -> bool:

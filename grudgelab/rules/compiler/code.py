@@ -5,21 +5,27 @@ import re
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Condition, Operator, Regex, Term, Verb
-from grudgelab.rules.compiler.clauses import UnclearError
-from grudgelab.rules.compiler.deeds import Deed, Thing, unread
-from grudgelab.rules.compiler.files import file_group, globs_of, sparing
+from grudgelab.rules.compiler.clauses import unread
+from grudgelab.rules.compiler.deeds import Deed
+from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.files import file_group, globs_of, in_areas, sparing
 from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries
-from grudgelab.rules.compiler.literals import GO_MODULE
-from grudgelab.rules.compiler.spans import COMMENT_MARK, code_name
+from grudgelab.rules.compiler.literals import GO_MODULE, is_known_code
+from grudgelab.rules.compiler.spans import (
+    COMMENT_MARK,
+    callee_of,
+    code_name,
+    is_stand_in,
+    snippet_regex,
+)
+from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.topics import Topic
 
 _COMMENT_WORDS = re.compile(
     r"@ts-|eslint-|biome-ignore|noqa|nolint|type: ?ignore|pragma|pylint:|rubocop:|FIXME|HACK|XXX"
 )
-_EXAMPLE = re.compile(r"\.\.\.|…|<\w+>|\b(?:foo|bar|x)\b|\*|[\"']|[-=#]{3}")
-_ANY_ARGUMENTS = re.compile(r"\((?:\.\.\.|…)?\)\]?$")
-_CAMEL_CASE = re.compile(r"[a-z]{2,}(?:[A-Z][a-z]+)+(?<!Case)")
-_ELEMENT = re.compile(r"(<\w+) ?/?>")
+_ELEMENT = re.compile(r"(<[\w.]+)(?: ?/| \.\.\.)?>")
+_PLAIN_NAME = re.compile(r"[\w.:@#!$-]+(?: [a-z]+)*")
 
 
 def adding(globs: tuple[Term, ...], field: str, pattern: Term) -> Action:
@@ -32,21 +38,62 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
         return (_construct_action(name, deed, topic),)
     if text.startswith("node:"):
         return module_actions(thing, deed, topic)
-    if element := _ELEMENT.fullmatch(text):
-        return (_adding_in(deed, topic, "javascript", "code", element[1]),)
     bare = code_name(text)
-    name = _ANY_ARGUMENTS.sub("", bare)
-    if _EXAMPLE.search(name) or not re.search(r"\w\w", name):
-        raise UnclearError(f"`{text[:60]}` is an example, not the exact code")
-    language = identifiers().get(bare) or identifiers().get(name)
-    in_comment = COMMENT_MARK.match(text) or _COMMENT_WORDS.match(bare)
-    is_code = language or topic.language or thing.noun or text != name or in_comment
-    if name.isidentifier() and not (is_code or _CAMEL_CASE.fullmatch(name)):
+    if topic.channel == "reply" and not (deed.places or is_known_code(text)):
+        raise UnclearError("may not be about code")
+    if element := _ELEMENT.fullmatch(text):
+        tag = Regex(re.escape(element[1]) + r"(?=[\s/>]|$)")
+        return (_adding_in(deed, topic, "markup", "code", tag),)
+    name = callee_of(bare) or bare
+    language = identifiers().get(bare) or identifiers().get(name) or _language_of_keyword(name)
+    if COMMENT_MARK.match(text) or _COMMENT_WORDS.match(bare):
+        return (_adding_in(deed, topic, language, "comments", _as_shown(bare, bare)),)
+    if name.isidentifier() and name == text and not (language or _is_surely_code(thing, topic)):
         raise UnclearError(f"cannot tell whether `{name}` is code")
-    pattern: Term = name
-    if name != bare and not re.search(r"\w\.\w", name):
-        pattern = Regex((r"\b" if name[0].isalnum() else "") + re.escape(name) + r"\(")
-    return (_adding_in(deed, topic, language, "comments" if in_comment else "code", pattern),)
+    # A class name or a colour stands in a string.
+    in_string = re.search(r"[\"']|[a-z]-[a-z*\d]|://", name)
+    field = (
+        "source"
+        if in_string or thing.token["literal"] == "quote" or name.startswith("use ")
+        else "code"
+    )
+    return (_adding_in(deed, topic, language, field, _as_shown(bare, name)),)
+
+
+def _language_of_keyword(name: str) -> str | None:
+    return languages().keyword.get(name) or None
+
+
+def _is_surely_code(thing: Thing, topic: Topic) -> bool:
+    name = thing.token.text
+    mixed_case = re.search(r"[a-z][A-Z]|^[A-Z]\w*[a-z]|[a-z]_[a-z]", name)
+    names_a_style = re.search(r"(?i)case$", name)
+    return (
+        bool(topic.language or thing.noun or name in languages().keyword or mixed_case)
+        and not names_a_style
+    )
+
+
+def _as_shown(bare: str, name: str) -> Term:
+    if name != bare:
+        if re.search(r"\w\.\w", name):
+            return name
+        # `dump()` is not `json.dump()`, but `unwrap()` is a method wherever it stands.
+        is_function = name in languages().functions
+        opening = r"(?<![\w.$>:])" if is_function else r"\b" if name[0].isalnum() else ""
+        return Regex(opening + re.escape(name) + r"\(")
+    has_stand_in = any(map(is_stand_in, re.findall(r"\w+", name)))
+    if (
+        _PLAIN_NAME.fullmatch(name)
+        and not has_stand_in
+        and re.search(r"\w\w", name)
+        and "..." not in name
+    ):
+        return name
+    is_setting = re.match(r"[a-z]+-[a-z-]+: |Bash\(", name)
+    if is_setting or re.search(r"[-=#]{3}", name) or not (regex := snippet_regex(name)):
+        raise UnclearError(f"`{bare[:60]}` is an example, not the exact code")
+    return Regex(regex)
 
 
 def _construct_action(name: str, deed: Deed, topic: Topic) -> Action:
@@ -54,9 +101,11 @@ def _construct_action(name: str, deed: Deed, topic: Topic) -> Action:
     named = {construct.language, topic.language} - {None}
     if len(named) > 1 and named != {"javascript", "typescript"}:
         raise UnclearError(f"cannot tell what this looks like in {topic.language}")
-    if construct.vague and topic.channel in ("reply", "commit"):
+    if construct.vague and topic.channel in ("reply", "commit", "pr", "review"):
         raise UnclearError("may not be about code")
-    action = _adding_in(deed, topic, construct.language, construct.field, Regex(construct.regex))
+    action = _adding_in(
+        deed, topic, construct.language or None, construct.field, Regex(construct.regex)
+    )
     return sparing(action, construct.exceptions)
 
 
@@ -79,6 +128,13 @@ def module_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
 def _adding_in(deed: Deed, topic: Topic, language: str | None, field: str, pattern: Term) -> Action:
     """A rule on code covers the narrowest set of files that it and its headings name."""
     places = [place for place in deed.places if place.token["channel"] not in ("code", "committed")]
+    if areas := [place for place in places if place.noun == "area"]:
+        elsewhere = [place for place in places if place.noun != "area"]
+        action = _adding_in(
+            structs.replace(deed, places=elsewhere), topic, language, field, pattern
+        )
+        narrowed = structs.replace(action, conditions=(in_areas(areas), *action.conditions))
+        return action if elsewhere else sparing(narrowed, file_group("tests"))
     if any(place.preposition not in ("in", "to") for place in places):
         raise unread([place.token for place in places])
     own = file_group("tests" if topic.tests else language or topic.language or "code")

@@ -3,9 +3,11 @@
 import re
 
 from grudgelab.predicates.syntax import Action, Actions, Condition, Name, Operator, Regex, Verb
-from grudgelab.rules.compiler.deeds import Deed, Thing, unread
+from grudgelab.rules.compiler.clauses import unread
+from grudgelab.rules.compiler.deeds import Deed
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import command_pattern, is_command, sort_of
+from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import starts_with
 
 _PUSH_OF_CURRENT_BRANCH = Regex(r"\bgit push(?: +-\S+)*(?: +origin(?: +HEAD)?)? *(?:$|[;&|]|\d?>)")
@@ -21,7 +23,10 @@ def commands_of(thing: Thing, verb: str | None = None) -> tuple[str, ...]:
         return tools().act[act].commands
     if not thing.token["literal"] or sort_of(thing, verb) != "command":
         raise unread([thing.token])
-    return (command_pattern(thing.token.text),)
+    text = thing.token.text
+    if (":" in text and " " not in text) or text in tools().script_names:
+        return tuple(f"{runner} {text}" for runner in tools().task_runners)
+    return (command_pattern(text),)
 
 
 def command_actions(thing: Thing, deed: Deed) -> Actions:
@@ -37,7 +42,10 @@ def command_actions(thing: Thing, deed: Deed) -> Actions:
     places = [place for place in deed.places if place.token.text.lower() != "bash"]
     if not places:
         act = tools().act.get(thing.token["act"] or "")
-        return (Action(Verb.RUN, commands, act.exceptions if act else ()),)
+        shown = (
+            (Condition("command", Operator.HAS, (Regex(act.line),)),) if act and act.line else ()
+        )
+        return (Action(Verb.RUN, commands, act.exceptions if act else (), shown),)
     if all(place.preposition == "with" and sort_of(place, None) == "flag" for place in places):
         return (run(*(_with_flag(each, place) for each in commands for place in places)),)
     if all(_is_branch(place) for place in places):
@@ -64,9 +72,16 @@ def flag_actions(flag: Thing, deed: Deed) -> Actions:
 
 
 def activity_actions(thing: Thing, deed: Deed) -> Actions:
-    if deed.verb != "run" or deed.places or thing.token.gloss:
-        raise unread([thing.token])
-    return (Action(Verb.RUN, (Name(thing.token.roles["activity"]),)),)
+    token = thing.token
+    is_verb = deed.verb is None and token["doing"] and not token.text.endswith("s")
+    if not (deed.verb == "run" or is_verb) or deed.places:
+        raise unread([token])
+    named = [
+        each for name in token.gloss if is_command(name.text) for each in commands_of(Thing(name))
+    ]
+    if token.gloss and not named:
+        raise unread([token])
+    return (Action(Verb.RUN, tuple(named) or (Name(token["activity"] or token.roles["doing"]),)),)
 
 
 def tool_actions(thing: Thing, deed: Deed) -> Actions:

@@ -12,13 +12,15 @@ from grudgelab.predicates.syntax import (
     Term,
     Verb,
 )
-from grudgelab.rules.compiler.clauses import UnclearError
+from grudgelab.rules.compiler.clauses import unread
 from grudgelab.rules.compiler.code import adding
 from grudgelab.rules.compiler.commands import run
-from grudgelab.rules.compiler.deeds import Deed, Thing, unread
+from grudgelab.rules.compiler.deeds import Deed
+from grudgelab.rules.compiler.errors import UnclearError
 from grudgelab.rules.compiler.files import file_group, globs_of
 from grudgelab.rules.compiler.knowledge import languages, tools
 from grudgelab.rules.compiler.literals import SPEECH_VERBS
+from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.topics import Topic
 
 # Emphasis or an "oh" is still the start. A longer gap is code or a quotation, blanked out.
@@ -46,7 +48,9 @@ def text_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
         home = "reply"
     elif isinstance(pattern, str) and home is None:
         # Any old word turns up in code and documents, so a heading is not enough to ban it there.
-        spoken = topic.channel in ("reply", "commit", "pr") and (deed.verb or thing.noun)
+        spoken = topic.channel in ("reply", "commit", "pr") and (
+            deed.verb or thing.noun or (topic.channel == "reply" and " " in pattern)
+        )
         home = (
             topic.channel
             if spoken

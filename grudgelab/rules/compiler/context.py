@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from msgspec import Struct, structs
 
 from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful
-from grudgelab.rules.compiler.tokens import Token, Tokens, spell
+from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.tokens import Token, Tokens, spell, tokenise, word
 from grudgelab.rules.compiler.topics import Topic, narrow
 
 _LONGEST_CLEAR_LABEL = 3
@@ -18,25 +19,53 @@ class Context(Struct, frozen=True):
     label: Tokens = ()
 
 
+def is_routine(link: Link) -> bool:
+    """ "When working with Git" holds whenever a rule on Git could be broken."""
+    words = [token for token in meaningful(link.tokens) if not token["preposition"]]
+    is_usual = all(
+        token["routine"] or token["verb"] in ("run", "use") or token["act"] == "push"
+        for token in words
+    )
+    return (
+        link.kind in ("if", "whenever", "place") and any(t["routine"] for t in words) and is_usual
+    )
+
+
 def is_unfinished(clause: Clause) -> bool:
     """Whether it has a mood or a condition but names nothing, as in "Never run these commands"."""
     if meaningful(clause.subject) or not (clause.mood or clause.links or _verbs(clause)):
         return False
     words = meaningful(clause.body)
     if len(clause.body) > 1 and not clause.body[-1]["literal"]:
-        words = [token for token in words if token.text != "git"]  # "Forbidden Git operations"
+        words = [t for t in words if t.text not in tools().families]  # "Forbidden Git operations"
     return all(map(_is_generic, words)) and clause.mood not in ("fine", "frozen", "barred")
 
 
 def _is_generic(token: Token) -> bool:
-    return bool(token.roles.keys() & {"verb", "noun", "manner", "imperative"}) and not (
-        token["act"] or token["doing"] or token.gloss
-    )
+    if token["act"] and tools().act[token.roles["act"]].broad:
+        return not token.gloss
+    return bool(
+        token.roles.keys() & {"verb", "noun", "manner", "imperative", "descriptive"}
+    ) and not (token["act"] or token["doing"] or token["construct"] or token.gloss)
 
 
 def _verbs(clause: Clause) -> list[Token]:
     words = meaningful(clause.body)
     return [token for token in words if token["verb"] and token.text[-1] not in "sS"]
+
+
+def _implied_verb(clause: Clause) -> list[Token]:
+    """ "Banned phrases" are not to be said."""
+    nouns = {token["noun"] for token in clause.body}
+    return [word("say")] if "text" in nouns and clause.mood in BANS else []
+
+
+def lists_mistakes(label: str) -> bool:
+    """Under "Anti-patterns", "use `npm`" may be the mistake, but a ban is still a ban."""
+    words = meaningful(tokenise(label))
+    return any(token["narrowing"] for token in words) and all(
+        t["narrowing"] in ("mistake", None) and t.roles for t in words
+    )
 
 
 def enter(context: Context, own: Clause) -> Context:
@@ -50,8 +79,12 @@ def enter(context: Context, own: Clause) -> Context:
         kept = [
             token for token in meaningful(clause.body) if token["manner"] or token["imperative"]
         ]
-        body = [*_verbs(clause), *(kept if clause.mood in BANS else ())]
+        body = [*(_verbs(clause) or _implied_verb(clause)), *(kept if clause.mood in BANS else ())]
+        if clause.mood in BANS and topic.doubt and lists_mistakes(topic.doubt):
+            topic = structs.replace(topic, doubt=None)
         return Context(topic, structs.replace(clause, body=body), clause.tokens)
+    if not own.mood and not own.body and own.links and all(map(is_routine, own.links)):
+        return Context(topic, under(context.lead.links if context.lead else ()), clause.tokens)
     if own.linked("if", "unless", "place", "whenever") or any(link.fronted for link in own.links):
         return Context(doubtful, None, clause.tokens)
     # A short label, as in "Lint: `make lint`", passes on the conditions above it.

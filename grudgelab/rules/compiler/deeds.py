@@ -1,26 +1,20 @@
 """Stage 4: a clause's body as deeds: who does what to which things, and where.
 
-Every word must find a job here. One that does not may be a qualifier, so the clause is unclear.
+A word that could limit a rule must find a job here. If it finds none, its item of the list is left
+out, together with the items that it may cover. If no item is left, the clause is unclear.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from msgspec import Struct, field
 
-from grudgelab.rules.compiler.clauses import UnclearError, is_filler, meaningful
-from grudgelab.rules.compiler.jobs import job_named
-from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.tokens import Token, Tokens, spell
+from grudgelab.rules.compiler.clauses import is_filler, meaningful, unread
+from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.things import Thing, things_named
+from grudgelab.rules.compiler.tokens import Token, Tokens
 
-_THINGS = {"literal", "act", "activity", "files", "text", "construct", "channel", "branch", "part"}
-
-
-class Thing(Struct, frozen=True):
-    token: Token
-    noun: str | None = None
-    """What a noun beside it calls it: path, code, module, text, command, flag, branch or tool."""
-    preposition: str | None = None
+_UNKNOWN = "unknown"
 
 
 class Deed(Struct):
@@ -32,61 +26,89 @@ class Deed(Struct):
     """Also one that names nothing to look for, as in "commit secrets"."""
 
 
-def unread(tokens: Tokens) -> UnclearError:
-    words = spell(tokens)
-    return UnclearError(f'cannot check "{words if len(words) <= 60 else words[:57] + "..."}"')
+def read_deeds(tokens: Tokens, *, partial: bool = False, verb_first: bool = False) -> list[Deed]:
+    """With `partial`, an unclear item is left out if the rest of its list holds without it.
 
-
-def unread_limit(tokens: Tokens) -> UnclearError:
-    return UnclearError(f"{unread(tokens)}, which limits the rule")
-
-
-def read_deeds(tokens: Tokens, *, spare: Container[str | None] = ()) -> list[Deed]:
-    """An unknown name after a join in `spare` is left out: the rest of its list still holds."""
+    With `verb_first`, an unknown first word is a verb, and its objects are left out with it.
+    """
     deeds: list[Deed] = []
-    for join, item in _items(tokens):
+    first_fault = None
+    for item in _items(tokens):
         try:
             _add_item(deeds, item)
-        except UnclearError:
-            if not (join in spare and _is_plain_name(item)):
+        except UnclearError as fault:
+            if not partial:
                 raise
+            first_fault = first_fault or fault
+            _leave_out(deeds, item, verb_first)
     # In "edit or delete `x` on main", the verbs share the object and the objects share the place.
     for later, earlier in pairwise(reversed(deeds)):
-        if earlier.objects or not earlier.has_object:
+        if (earlier.objects and later.objects) or not earlier.has_object:
             earlier.objects = earlier.objects or later.objects
             earlier.places = earlier.places or later.places
         earlier.manner |= later.manner
+    deeds = [deed for deed in deeds if deed.verb != _UNKNOWN]
+    if first_fault and not any(deed.objects or deed.places for deed in deeds):
+        raise first_fault
     return deeds
 
 
-def _items(tokens: Tokens) -> Iterator[tuple[str | None, Tokens]]:
-    join = None
+def _items(tokens: Tokens) -> Iterator[Tokens]:
     for is_join, group in groupby(tokens, lambda token: bool(token["join"])):
         run = list(group)
-        if is_join:
-            join = run[-1]["join"]
-        elif meaningful(run) or any(token.gloss for token in run):
-            yield join, run
+        if not is_join and (meaningful(run) or any(token.gloss for token in run)):
+            yield run
 
 
-def _is_plain_name(item: Tokens) -> bool:
-    """A few words with nothing that could qualify the items before them."""
-    qualifying = {"preposition", "literal", "manner", "narrowing", "soft", "mood", "consent"}
-    return len(item) <= 3 and not any(
-        token.roles.keys() & qualifying or token.text.removesuffix("-only").endswith("ly")
-        for token in item
-    )
+def _leave_out(deeds: list[Deed], item: Tokens, verb_first: bool) -> None:
+    words = [t for t in item if not _is_silent(t) and t.text not in ("other", "similar")] or item
+    verb = _verb(words, deeds[-1] if deeds else Deed())
+    own_verb = bool(verb or words[0]["imperative"] or words[0]["act"])
+    qualified = any(map(_may_qualify_others, words[1:] if verb else words))
+    if deeds and qualified and not (own_verb and deeds[-1].has_object):
+        last = deeds[-1]
+        # Its qualifier may cover the whole list, back to an item that has a place of its own.
+        while deeds and not deeds[-1].places and (deeds[-1] is last or not deeds[-1].verb):
+            deeds.pop()
+        if not last.places:
+            deeds.append(Deed(_UNKNOWN, has_object=True))
+            return
+    if verb and not qualified:
+        deeds.append(Deed(verb, has_object=True))
+    elif own_verb or qualified or not (deeds or (_is_bare_name(words) and not verb_first)):
+        deeds.append(Deed(_UNKNOWN, has_object=True))
+
+
+def _is_bare_name(words: Tokens) -> bool:
+    """ "Secrets" or "magic numbers", where "mix `a`" would start with a verb that we lack."""
+    return len(words) <= 3 and not any(token["literal"] for token in words)
+
+
+def _may_qualify_others(token: Token) -> bool:
+    qualifying = {"preposition", "narrowing", "soft", "mood", "consent", "limiting", "finite"}
+    is_adverb = token.text.removesuffix("-only").endswith("ly") and not token["literal"]
+    return bool(token.roles.keys() & qualifying) or is_adverb
 
 
 def _add_item(deeds: list[Deed], item: Tokens) -> None:
     manner = {token.roles["manner"] for token in item if token["manner"]}
-    words = [token for token in item if not _is_silent(token)]
+    # In "comments that restate the code", "that" starts a qualifier.
+    words = [
+        t
+        for t in item
+        if not _is_silent(t) or (t.text == "that" and t is not item[0] and t is not item[-1])
+    ]
     last = deeds[-1] if deeds else Deed()
     verb = _verb(words, last)
-    things = list(_things(words[1:] if verb else words, last.places[-1:] if not verb else []))
+    things = list(_things(words[1:] if verb else words, [] if verb else last.places[-1:]))
+    if not verb and last.verb == _UNKNOWN and not (things and things[0].token["act"]):
+        raise unread(item)
     starts_anew = bool(things) and things[0].token["act"] and not things[0].preposition
     if verb or not deeds or (starts_anew and last.verb not in ("run", "use")):
         last = Deed(verb, has_object=len(words) > 1)
+        deeds.append(last)
+    elif things and things[0].preposition and words[0]["noun"] and last.objects and not last.places:
+        last = Deed(last.verb, has_object=True)  # "`a` or scripts under `b`"
         deeds.append(last)
     last.manner |= manner
     for thing in things:
@@ -94,7 +116,7 @@ def _add_item(deeds: list[Deed], item: Tokens) -> None:
 
 
 def _is_silent(token: Token) -> bool:
-    if token.gloss or token["act"]:
+    if token.gloss or token["act"] or token["construct"]:
         return False
     return is_filler(token) or token["manner"] not in (None, "exclusive")
 
@@ -114,48 +136,15 @@ def _things(words: Tokens, last_place: list[Thing]) -> Iterator[Thing]:
     preposition = last_place[0].preposition if last_place else None
     group: list[Token] = []
     for token in words:
-        if token["preposition"] or token["manner"] == "exclusive":
-            yield from _name(group, preposition)
+        is_boundary = token["preposition"] or token["manner"] == "exclusive"
+        # A purpose runs to the end: "to get the name of a file in tests" names no place.
+        if is_boundary and not (group and preposition == "to" and _is_infinitive(group)):
+            yield from things_named(group, preposition)
             preposition, group = token["preposition"] or "for", []
         else:
             group.append(token)
-    yield from _name(group, preposition)
+    yield from things_named(group, preposition)
 
 
-def _name(group: Tokens, preposition: str | None) -> Iterator[Thing]:
-    """The one thing that a run of words such as "`console.log` statements" names."""
-    if not group:
-        return
-    if preposition in ("for", "to") and (job := job_named(group)):
-        yield Thing(job, "purpose", preposition)
-        return
-    if not preposition and _is_named_by_gloss(group):
-        yield from (Thing(name, group[-1]["noun"]) for name in group[-1].gloss)
-        return
-    if len(group) == 2 and group[0]["text"] and group[1]["literal"]:
-        group = group[:1]  # In 'an em dash "—"', the quote only shows one.
-    things = [token for token in group if token["literal"]] or [
-        token for token in group if token.roles.keys() & _THINGS
-    ]
-    nouns = [_noun(token) for token in group if token not in things[:1]]
-    if things and all(nouns):
-        yield Thing(things[0], nouns[-1] if nouns else None, preposition)
-    elif things or preposition or set(nouns) not in ({"command"}, {"path"}):
-        raise unread(group)
-
-
-def _is_named_by_gloss(group: Tokens) -> bool:
-    """ "Secret files (`.env`)", "commands like `rm -rf`", "the server (`npm start`)"."""
-    last = group[-1]
-    if not last.gloss or last.roles.keys() & _THINGS or len(group) > 3:
-        return False
-    if any(token["narrowing"] or (token["literal"] and token.text != "git") for token in group):
-        return False
-    commands = all(name.text.partition(" ")[0] in tools().programs for name in last.gloss)
-    return last["noun"] in ("path", "command", "text") or (
-        commands and last["noun"] is None and " " in last.gloss[0].text
-    )
-
-
-def _noun(token: Token) -> str | None:
-    return "code" if token["channel"] in ("comments", "code") else token["noun"]
+def _is_infinitive(group: Tokens) -> bool:
+    return bool(group[0]["verb"] or group[0]["imperative"]) and not group[0]["channel"]

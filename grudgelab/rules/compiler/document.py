@@ -13,7 +13,7 @@ from grudgelab.predicates.syntax import AllOf
 from grudgelab.rules.compiler.blocks import Block, Shape, read_blocks
 from grudgelab.rules.compiler.context import Context, under
 from grudgelab.rules.compiler.lexicon import lexicon
-from grudgelab.rules.compiler.library import adding
+from grudgelab.rules.compiler.library import extended_by
 from grudgelab.rules.compiler.passages import Passage, read_passages
 from grudgelab.rules.compiler.reading import Reading
 from grudgelab.rules.model import Kind, Rule
@@ -36,7 +36,7 @@ def compile_rules(text: str, knowledge: Mapping[str, Any] | None = None) -> list
     """
     if not knowledge:
         return _compile(text)
-    with adding(knowledge):
+    with extended_by(knowledge):
         lexicon()  # Reports a fault in the additions even if no rule needs them.
         return _compile(text)
 
@@ -110,7 +110,7 @@ def _lead_in(block: Block, context: Context, outer: _Frame) -> str:
 def _is_rule(block: Block, context: Context, passage: Passage) -> bool:
     reading = passage.reading
     if block.shape in (Shape.HEADING, Shape.COMMAND):
-        return bool(reading.checks) and (reading.instructs or bool(block.commands))
+        return bool(reading.checks) and bool(reading.instructs or block.commands or block.listed)
     only_leads_in = block.introduces and bool(context.lead and context.lead.tokens)
     return bool(reading.checks) or (not only_leads_in and bool(re.search(r"\w", passage.text)))
 

@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Regex, Term, Verb
-from grudgelab.rules.compiler.clauses import UnclearError, meaningful
+from grudgelab.rules.compiler.clauses import meaningful, unread
 from grudgelab.rules.compiler.commands import commands_of
-from grudgelab.rules.compiler.deeds import read_deeds, unread
+from grudgelab.rules.compiler.deeds import read_deeds
+from grudgelab.rules.compiler.errors import UnclearError
 from grudgelab.rules.compiler.files import globs_of, sparing
 from grudgelab.rules.compiler.knowledge import languages, tools
 from grudgelab.rules.compiler.literals import command_pattern
@@ -35,11 +36,18 @@ def _requests(action: Action) -> list[Term]:
     """What a user would say to ask for it. Too many words only forgive; too few would accuse."""
     if action.verb is Verb.RUN:
         return [word for target in action.targets for word in _command_requests(target)]
-    names = [term for each in action.conditions for term in each.values] or action.targets
-    words = [_key_word(name) for name in names]
+    if action.verb is Verb.CREATE:
+        is_prose = any(re.search(r"md\b|docs|README", str(each)) for each in action.targets)
+        tests = ["test", "spec", "coverage", "tdd"] if Name("tests") in action.targets else []
+        return [Name("document" if is_prose else "create"), *tests]
+    if action.verb is Verb.DELETE:
+        return [Name("delete")]
+    texts = [each for each in action.conditions if each.field not in ("existing", "path")]
+    names = [term for each in texts for term in each.values] or action.targets
+    words = [_key_word(name).removesuffix("s") or _key_word(name) for name in names]
     if not all(words):
         raise UnclearError("cannot tell what asking for it would sound like")
-    return list(words)
+    return [*words, *(each for word in words for each in tools().also_asked_as.get(word, ()))]
 
 
 def _key_word(term: Term) -> str:

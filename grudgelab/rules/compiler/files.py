@@ -4,11 +4,22 @@ import re
 
 from msgspec import structs
 
-from grudgelab.predicates.syntax import Action, Actions, Name, Term, Verb
-from grudgelab.rules.compiler.clauses import UnclearError
-from grudgelab.rules.compiler.deeds import Deed, Thing, unread
+from grudgelab.predicates.syntax import (
+    Action,
+    Actions,
+    Condition,
+    Name,
+    Operator,
+    Regex,
+    Term,
+    Verb,
+)
+from grudgelab.rules.compiler.clauses import is_filler, unread
+from grudgelab.rules.compiler.deeds import Deed
+from grudgelab.rules.compiler.errors import UnclearError
 from grudgelab.rules.compiler.knowledge import languages
 from grudgelab.rules.compiler.literals import FILE_VERBS, is_path, sort_of
+from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import Tokens, word
 
 
@@ -25,28 +36,16 @@ def globs_of(thing: Thing) -> tuple[Term, ...]:
         raise unread([thing.token])
     if family := languages().family.get(text.rstrip("*")):
         return family.globs
-    if text.startswith(".") and text[1:] in languages().extensions and thing.noun == "path":
+    if text.startswith(".") and all(map(languages().extensions.__contains__, text[1:].split("."))):
         return (f"*{text}",)
     if not text.strip("./"):
         raise unread([thing.token])
-    return (text,)
+    return (re.sub(r"<[\w-]+>|\{\w+\}", "*", re.sub(r"^\*/", "**/", text)),)
 
 
 def sparing(action: Action, exempt: tuple[Term, ...]) -> Action:
-    """Some languages keep tests inside their source files, where no glob can spare them."""
-    if action.conditions and Name("tests") in exempt and _meets_inline_tests(action):
-        raise UnclearError("cannot tell the tests inside a source file from its other code")
-    return structs.replace(action, exceptions=(*action.exceptions, *exempt))
-
-
-def _meets_inline_tests(action: Action) -> bool:
-    """By the files that it names or, if those may be in any language, by the code that it bans."""
-    known = languages().files.values()
-    if named := [files for files in known if files.identifiers and files.globs == action.targets]:
-        return named[0].inline_tests
-    banned = " ".join(str(value) for each in action.conditions for value in each.values)
-    names = [name for files in known if files.inline_tests for name in files.identifiers.split()]
-    return any(name.strip(".()") in banned for name in names)
+    exceptions = tuple(dict.fromkeys((*action.exceptions, *exempt)))
+    return structs.replace(action, exceptions=exceptions)
 
 
 def folder_first(body: Tokens) -> Tokens:
@@ -54,29 +53,51 @@ def folder_first(body: Tokens) -> Tokens:
     cut = next((i for i, token in enumerate(body[:-1]) if token["preposition"] == "in"), 0)
     if cut < 2 or body[0]["verb"] not in FILE_VERBS or not is_path(path := body[cut + 1].text):
         return body
+    words = [
+        token for token in body[1:cut] if not (is_filler(token) or token["manner"] or token["age"])
+    ]
     segments = {each.removesuffix("s") for each in re.split(r"[\W_]+", path.lower())}
-    *kinds, head = (token.text.lower().removesuffix("s") for token in body[1:cut])
-    if head in segments and (segments | languages().folder_kinds).issuperset(kinds):
-        return [body[0], word("files"), *body[cut:]]
+    kinds = {token.text.lower().removesuffix("s") for token in words if not token["descriptive"]}
+    is_generated = any(token["manner"] == "generated" for token in body[1:cut])
+    says_which = any(token["literal"] == "code" or token["join"] for token in words)
+    if not says_which and (is_generated or (segments | languages().folder_kinds) >= kinds):
+        kept = [token for token in body[1:cut] if token["age"] or token["manner"]]
+        return [body[0], *kept, word("files"), *body[cut:]]
     return body
 
 
 def file_actions(thing: Thing, deed: Deed) -> Actions:
     globs = globs_of(thing)
+    if deed.verb in ("create", "write") and (name := thing.token["files"]):
+        globs = languages().files[name].own or globs
     if deed.verb == "read" and "direct" in deed.manner:
         raise UnclearError("may be about how the code reads the file")
     only_some = "generated" in deed.manner and thing.preposition
-    if only_some and languages().generated.isdisjoint(thing.token.text.split("/")):
+    if only_some and thing.token.text.strip("./") in languages().source_folders:
         raise UnclearError(f"cannot tell which files in `{thing.token.text}` are generated")
     if folders := [place for place in deed.places if place is not thing]:
         globs = tuple(_inside(folder, glob) for folder in folders for glob in globs)
     family = languages().family.get(thing.token.text.rstrip("*"))
-    return (Action(Verb(deed.verb or "edit"), globs, family.exceptions if family else ()),)
+    verb = Verb({"write": "create", "use": "edit"}.get(deed.verb or "use", deed.verb or ""))
+    old = thing.existing or any(each.existing for each in (*deed.objects, *deed.places))
+    only_old = (
+        (Condition("existing", Operator.EQUALS, (True,)),) if old and verb is Verb.EDIT else ()
+    )
+    return (Action(verb, globs, family.exceptions if family else (), only_old),)
 
 
 def _inside(folder: Thing, glob: Term) -> str:
     path = folder.token.text
+    if folder.preposition == "in" and folder.token["files"] == "root" and isinstance(glob, str):
+        return f"/{glob}"
     is_folder = folder.preposition == "in" and path.endswith("/")
+    if is_folder and glob == Name("anything"):
+        return path
     if not is_folder or not isinstance(glob, str) or "/" in glob:
         raise unread([folder.token])
     return f"{path}**/{glob}"
+
+
+def in_areas(areas: list[Thing]) -> Condition:
+    paths = (languages().area[each.token.roles["area"]].path for each in areas)
+    return Condition("path", Operator.HAS, tuple(map(Regex, paths)))

@@ -1,165 +1,264 @@
 """Stage 5, for the shape of commit messages, PR titles and lines.
 
-These are seldom sentences ("Subject: 50 chars max"), so word order is ignored. All the same, each
-word must be one that such a rule is made of.
+These are seldom sentences ("Subject: 50 chars max"), so they are read as features: each stretch
+between commas may ask for a prefix, a length, a form or a trailer.
 """
 
 import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise, takewhile
 
 from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Regex, Verb
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import BANS, Clause, meaningful
 from grudgelab.rules.compiler.content import in_channel
 from grudgelab.rules.compiler.files import file_group
-from grudgelab.rules.compiler.knowledge import Form, tools
-from grudgelab.rules.compiler.naming import GIT_OWN_SUBJECTS, branch_checks, title_start
-from grudgelab.rules.compiler.tokens import Token, Tokens, code_span
-from grudgelab.rules.compiler.topics import Topic
+from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.literals import is_path
+from grudgelab.rules.compiler.naming import (
+    branch_checks,
+    file_name_checks,
+    forms_of,
+    is_about_branches,
+)
+from grudgelab.rules.compiler.templates import commit_types, title_start, typed_start
+from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, spell
+from grudgelab.rules.compiler.topics import LONGEST_LABEL, Topic
 from grudgelab.rules.model import Kind
 
 _ANY_TYPE = Regex(r"\A(?:feat|fix|chore|docs|refactor|test|perf|ci|build)(?:\([^)]*\))?!?: ")
-
-_TITLED = {"commit", "subject", "pr_title"}
-
-_TEMPLATE = re.compile(r"[<{\[]?(?:type|kind|\w+(?:\|\w+)+)[>}\]]?\[?(?:\(.{1,20}\))?\]?!?: \S.*")
+_TRAILER = re.compile(r"([A-Z][a-z]+(?:-[A-Za-z]+)+)(?::.*)?")
+_SHORTEST_LIMIT = 40
+_TITLES = {"commit": "subject", "subject": "subject", "pr_title": "pr_title"}
 
 
 def format_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
-    words = _with_types_named(meaningful(clause.tokens))
-    if not words or not _is_all_format(clause, words):
+    words = _with_types_named([each for t in clause.tokens for each in (t, *_shown_by(t))])
+    if not meaningful(words) or _is_limited(clause):
         return []
-    own_shapes = {token["shape"] for token in words}
-    shapes = own_shapes | {token["shape"] for token in label}
-    named = {token["channel"] for token in words} - {None}
-    channels = named or {topic.channel}
-    banning = clause.mood in BANS
-    # Under "Commit messages", "Body: lowercase" is about something smaller, and "Common types"
-    # lists only some.
-    whole = all(map(_belongs, meaningful(label)))
-    forms = _forms(words, banning=banning) if "scope" not in shapes else []
-    if "branch" in shapes or (topic.branches and ("prefix" in shapes or whole)):
-        return branch_checks(words, clause.mood, forms)
-    channel = "pr_title" if "pr_title" in channels else "subject"
-    about_titles = bool(channels & _TITLED)
-    titled = about_titles and bool(whole or named)
-    checks = _form_checks(forms, channel, channels) if titled else []
-    condition: tuple[Operator, object] | None = None
-    if limit := _limit(words, shapes, banning=banning):
-        if shapes & {"line", "width"} and channels <= {None, "code"}:
-            return _line_checks(limit, topic)
-        condition = (Operator.LONGER_THAN, limit) if channel in channels else None
-    elif banning:
-        start = _banned_start(words, shapes) if about_titles else None
-        condition = (Operator.HAS, start) if start else None
-    elif "scope" in shapes and titled and (other := _other_scope(words)):
-        condition = Operator.HAS, other
-    elif prefix := _prefix(words, shapes if whole else own_shapes, about_titles):
-        condition = Operator.LACKS, prefix
-    elif titled and "template" in shapes and (start := title_start(words)):
-        condition = Operator.LACKS, start
-    return [*checks, _check(channel, *condition)] if condition else checks
+    label = label if len(meaningful(label)) <= LONGEST_LABEL else ()
+    if checks := file_name_checks(clause, topic, label):
+        return checks
+    if is_about_branches(words, topic, label):
+        return branch_checks(words, clause.mood, label)
+    if limit := _line_limit(clause, topic, label):
+        too_long = Condition("text", Operator.LONGER_THAN, (limit,))
+        globs = topic.paths or file_group(topic.language or "code")
+        return [Check(Kind.FORBIDDEN_CONTENT, Never((Action(Verb.EDIT, globs, (), (too_long,)),)))]
+    if _is_about_something_else(words, label):
+        return []
+    faults = [
+        in_channel(title, *fault)
+        for title in titles_of(words, topic, label)
+        for fault in _title_faults(clause, words, label)
+    ]
+    if "commit" in (_channels(words) or {topic.channel}) or _part(words, label) == "body":
+        faults += _message_faults(clause, words, label, topic)
+    return [Check(Kind.COMMIT_FORMAT, Never((fault,))) for fault in faults]
+
+
+def _shown_by(token: Token) -> Tokens:
+    """Examples are no part of a format, but a template or a list of types in brackets is."""
+    return token.gloss if not token["literal"] else ()
 
 
 def _with_types_named(words: Tokens) -> Tokens:
     """In a list that holds "feat", "fix" and "docs" are names even without backticks."""
     if not any(token.text == "feat" and not token["literal"] for token in words):
         return words
-    return [code_span(each.text) if each.text in tools().commit_types else each for each in words]
+    start = next(index for index, token in enumerate(words) if token.text == "feat")
+    listed = [
+        code_span(b.text)
+        if b.text in tools().commit_types
+        or (a["join"] and b.text.isalpha() and not b["filler"] and not b["join"])
+        else b
+        for a, b in pairwise([words[start], *words[start:]])
+    ]
+    return [*words[:start], *listed]
 
 
-def _is_all_format(clause: Clause, words: Tokens) -> bool:
-    limited = any(link.fronted and link.kind not in ("place", "if") for link in clause.links)
-    open_ended = clause.mood not in BANS and any(t["filler"] == "open" for t in clause.tokens)
-    conditions = [token for link in clause.linked("if") for token in meaningful(link.tokens)]
-    contrasts = clause.linked("rather", "without")
-    return (
-        not (limited or open_ended)
-        and all(map(_belongs, (*words, *conditions)))
-        and all(any(token["form"] for token in link.tokens) for link in contrasts)
+def _is_limited(clause: Clause) -> bool:
+    """A condition other than "when committing" makes a format apply only at times."""
+    if clause.mood in ("fine", "ask") or any(token["soft"] for token in clause.tokens):
+        return True
+    for link in clause.linked(
+        "if", "unless", "except", "until", "after", "before", "whenever", "place"
+    ):
+        about = (
+            t["channel"] or t["act"] or t["shape"] or t["verb"] or t["preposition"]
+            for t in meaningful(link.tokens)
+        )
+        if link.kind not in ("if", "place", "whenever") or not all(about):
+            return True
+    return False
+
+
+def _is_about_something_else(words: Tokens, label: Tokens) -> bool:
+    """ "Use `fix` for bugs" and "`a` triggers a release" tell of one sort of commit."""
+    first = meaningful(words)[0]
+    is_ours = first.roles.keys() - {"narrowing", "sample", "pronoun"} or first.text[0].isdigit()
+    is_of_file = any(token["literal"] and is_path(token.text) for token in (first, *label))
+    if (
+        not (is_ours or _says_conventional(words))
+        or is_of_file
+        or any(t["act"] == "merge" or "merge" in t.text.lower() for t in words)
+    ):
+        return True
+    for index, token in enumerate(words):
+        if token["preposition"] == "for" and (rest := meaningful(words[index + 1 :])):
+            return not any(each["channel"] or each["shape"] for each in rest[:2])
+    return any(token["narrowing"] or token["sample"] for token in label)
+
+
+def _channels(words: Tokens) -> set[str | None]:
+    return {token["channel"] for token in words} & {"commit", "subject", "pr_title", "pr"}
+
+
+def titles_of(words: Tokens, topic: Topic, label: Tokens) -> list[str]:
+    """The titles that a rule is about: a commit's subject, a pull request's title, or both."""
+    named = _channels(words) or _channels(label) or {topic.channel}
+    says_title = any(token.text.lower().startswith("title") for token in (*words, *label))
+    if says_title and "pr" in (*named, topic.channel):
+        named = (named - {"pr"}) | {"pr_title"}
+    titles = sorted({_TITLES[name] for name in named if name in _TITLES})
+    if (
+        not titles
+        and _says_conventional(words)
+        and not any(t.text.lower() == "comments" for t in words)
+    ):
+        return ["pr_title" if "pr" in _channels(words) else "subject"]
+    return titles
+
+
+def _part(words: Tokens, label: Tokens) -> str | None:
+    """The part of a message that was named last."""
+    parts = (
+        t["section"] or ("subject" if t["channel"] == "subject" else None) for t in (*label, *words)
     )
+    return next(reversed([part for part in parts if part]), None)
 
 
-def _check(channel: str, operator: Operator, *values: object) -> Check:
-    return Check(Kind.COMMIT_FORMAT, Never((in_channel(channel, operator, *values),)))
+def _stretches(words: Tokens, label: Tokens) -> Iterator[tuple[Tokens, str | None]]:
+    seen: list[Token] = []
+    for _, group in groupby(words, lambda token: token["join"] in ("comma", "and")):
+        stretch = list(group)
+        seen += stretch
+        yield stretch, _part(seen, label)
 
 
-def _forms(words: Tokens, *, banning: bool) -> list[Form]:
-    """The forms that it asks for, and those that it rejects, as in "hyphens, not underscores"."""
-    forms = []
-    for token in words:
-        banning |= token["link"] in ("rather", "without")
-        if (name := token["form"]) and tools().form[name].wanted != banning:
-            forms.append(tools().form[name])
-    return forms
+def _title_faults(
+    clause: Clause, words: Tokens, label: Tokens
+) -> Iterator[tuple[Operator, object]]:
+    banning = clause.mood in BANS
+    shapes = {token["shape"] for token in (*words, *label)}
+    for stretch, part in _stretches(words, label):
+        if part in (None, "subject") or any(token["channel"] == "subject" for token in stretch):
+            if limit := _limit(stretch, banning=banning):
+                yield Operator.LONGER_THAN, limit
+            about_scope = any(token["shape"] == "scope" for token in (*stretch, *label))
+            forms = [] if about_scope else forms_of(stretch, banning=banning)
+            yield from ((Operator.HAS, Regex(form.subject)) for form in forms if form.subject)
+    if _part(words, label) not in (None, "subject"):
+        return
+    wanted = list(takewhile(lambda token: token["link"] not in ("rather", "without"), words))
+    if banning or (_says_conventional(words) and not _says_conventional(wanted)):
+        if start := _banned_start(words, shapes):
+            yield Operator.HAS, start
+    elif "scope" in shapes and (other := _other_scope(wanted)):
+        yield Operator.HAS, other
+    elif prefix := _required_start(wanted, label):
+        yield Operator.LACKS, prefix
 
 
-def _form_checks(forms: list[Form], channel: str, channels: set[str | None]) -> list[Check]:
-    faults = {channel: [Regex(form.subject) for form in forms if form.subject]}
-    if channels == {"commit"}:
-        faults["commit"] = [Regex(form.message) for form in forms if form.message]
-    return [_check(where, Operator.HAS, *found) for where, found in faults.items() if found]
+def _message_faults(clause: Clause, words: Tokens, label: Tokens, topic: Topic) -> Iterator[Action]:
+    banning = clause.mood in BANS
+    if "commit" not in (*_channels(words), topic.channel):
+        return
+    for stretch, part in _stretches(words, label):
+        if part == "body" and (limit := _limit(stretch, banning=banning)):
+            # An address or a trailer cannot be wrapped.
+            long_line = Regex(rf"(?<=\n)(?![\w-]+: |.*://).{{{limit + 1}}}")
+            yield in_channel("commit", Operator.HAS, long_line)
+        forms = (
+            forms_of(stretch, banning=banning)
+            if part != "subject" or "body" in spell(stretch)
+            else []
+        )
+        yield from (
+            in_channel("commit", Operator.HAS, Regex(f.message)) for f in forms if f.message
+        )
+    first = meaningful(clause.body)[:1]
+    adds = any(token["verb"] in ("write", "use") or token.text.lower() == "end" for token in first)
+    wanted = list(takewhile(lambda token: token["link"] != "rather", words))
+    if not banning and (clause.mood == "must" or adds):
+        trailers = [m[1] for t in wanted if t["literal"] and (m := _TRAILER.fullmatch(t.text))]
+        trailers = trailers or ["Co-Authored-By" for t in wanted if t["text"] == "co_author"]
+        # `git commit -s` adds a sign-off that the command line does not show.
+        if trailers and not any(name.lower() == "signed-off-by" for name in trailers):
+            yield in_channel("commit", Operator.LACKS, *trailers)
+
+
+def _line_limit(clause: Clause, topic: Topic, label: Tokens) -> int | None:
+    words = meaningful(clause.tokens)
+    about_lines = any(token["shape"] in ("line", "width") for token in (*words, *label))
+    channels = {token["channel"] for token in words} - {None} or {topic.channel}
+    elsewhere = any(
+        token["files"] not in (None, "code") or token["section"] for token in (*words, *label)
+    )
+    if not about_lines or elsewhere or not channels <= {None, "code"}:
+        return None
+    return _limit([*(t for t in label if t["shape"]), *words], banning=clause.mood in BANS)
+
+
+def _limit(words: Tokens, *, banning: bool) -> int | None:
+    numbers = [
+        int(match[1])
+        for t in words
+        if (match := re.fullmatch(r"(\d\d\d?)(?:-(?:char|col)\w*)?", t.text))
+    ]
+    shapes = {token["shape"] for token in words}
+    is_length = shapes & {"unit", "width"} or any("-c" in token.text for token in words)
+    is_floor = any(token["shape"] == "floor" for token in words)
+    if len(numbers) != 1 or is_floor or banning != ("excess" in shapes):
+        return None
+    return numbers[0] if is_length and numbers[0] >= _SHORTEST_LIMIT else None
 
 
 def _banned_start(words: Tokens, shapes: set[str | None]) -> Regex | None:
-    if "prefix" not in shapes:
-        return None
-    if "types" in shapes or _says_conventional(words):
+    if _says_conventional(words) or {"prefix", "types"} <= shapes:
         return _ANY_TYPE
     starts = [re.escape(token.text) for token in words if token["literal"]]
-    return Regex(rf"\A(?:{'|'.join(starts)})(?!\w)") if starts else None
+    return Regex(rf"\A(?:{'|'.join(starts)})(?!\w)") if starts and "prefix" in shapes else None
 
 
 def _other_scope(words: Tokens) -> Regex | None:
     scopes = [token.text for token in words if token["literal"]]
-    if len(scopes) < 3 or not all(re.fullmatch(r"[a-z][\w-]*", scope) for scope in scopes):
+    is_open = any(t["filler"] == "open" or t["aside"] or t["sample"] or t.gloss for t in words)
+    if (
+        is_open
+        or len(scopes) < 3
+        or "feat" in scopes
+        or not all(re.fullmatch(r"[a-z][\w-]*", each) for each in scopes)
+    ):
         return None
     return Regex(rf"\A\w+\((?!(?:{'|'.join(scopes)})[,/)])")
 
 
-def _belongs(token: Token) -> bool:
-    return (
-        bool(token.roles.keys() & {"shape", "channel", "literal", "form"})
-        or token["link"] in ("rather", "without")
-        or token["mood"] in (*BANS, "must", "only")
-        or token["verb"] == "use"
-        or token["manner"] in ("be", "exclusive")
-        or token.text.isdecimal()
-    )
-
-
-def _limit(words: Tokens, shapes: set[str | None], *, banning: bool) -> int | None:
-    numbers = [token.text for token in words if token.text.isdecimal() and len(token.text) < 4]
-    if len(numbers) != 1 or banning != ("excess" in shapes):
-        return None
-    return int(numbers[0]) if shapes & {"unit", "width"} and int(numbers[0]) >= 40 else None
-
-
-def _line_checks(limit: int, topic: Topic) -> list[Check]:
-    too_long = Condition("text", Operator.LONGER_THAN, (limit,))
-    globs = topic.paths or file_group(topic.language or "code")
-    return [Check(Kind.FORBIDDEN_CONTENT, Never((Action(Verb.EDIT, globs, (), (too_long,)),)))]
-
-
-def _prefix(words: Tokens, shapes: set[str | None], about_commits: bool) -> Name | Regex | None:
+def _required_start(words: Tokens, label: Tokens) -> Name | Regex | None:
     literals = [token.text for token in words if token["literal"]]
-    types = [literal.removesuffix(":") for literal in literals]
+    shapes = {token["shape"] for token in (*words, *label)}
+    is_open = any(t["filler"] == "open" or t["aside"] or t["sample"] for t in (*words, *label))
     conventional = _says_conventional(words)
     # Beside "Conventional Commits", a list that is not called the types may only give examples.
-    is_closed = "types" in shapes or ("prefix" in shapes and not conventional)
-    lists_types = {"feat", "fix"} <= set(types) and all(map(str.isalpha, types))
-    if is_closed and lists_types and (about_commits or conventional):
-        return _typed("|".join(types))
+    is_closed = not is_open and ("types" in shapes or ("prefix" in shapes and not conventional))
+    if types := commit_types(literals):
+        return typed_start(types) if is_closed else Name("conventional_prefix")
     if conventional:
         return Name("conventional_prefix")
-    if about_commits and len(literals) == 1 and _TEMPLATE.fullmatch(literals[0]):
-        listed = re.match(r"\W?(\w+(?:\|\w+)+)", literals[0])
-        return _typed(listed[1]) if listed else Name("conventional_prefix")
-    return None
+    shown = list(takewhile(lambda token: not token["aside"], words))
+    templates = [token.text for token in shown if token["literal"]]
+    return title_start(templates, prefixed="prefix" in shapes and not is_open)
 
 
 def _says_conventional(words: Tokens) -> bool:
     return any(token["shape"] == "conventional" for token in words)
-
-
-def _typed(types: str) -> Regex:
-    return Regex(rf"^(?:(?:{types})(?:\([^)]*\))?!?: |{GIT_OWN_SUBJECTS})")

@@ -1,21 +1,26 @@
 """Stage 5, for how a command must be run: with a flag, or through a runner."""
 
+import re
+from itertools import pairwise
+
 from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Regex, Verb
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import Clause, UnclearError, meaningful
+from grudgelab.rules.compiler.clauses import Clause, meaningful, unread
 from grudgelab.rules.compiler.commands import commands_of, run
-from grudgelab.rules.compiler.deeds import Thing, read_deeds, unread
+from grudgelab.rules.compiler.deeds import read_deeds
+from grudgelab.rules.compiler.errors import UnclearError
 from grudgelab.rules.compiler.knowledge import Habit, tools
 from grudgelab.rules.compiler.lexicon import normalise
 from grudgelab.rules.compiler.literals import is_plain_command, sort_of, unversioned
-from grudgelab.rules.compiler.tokens import Token, Tokens, spell
+from grudgelab.rules.compiler.things import Thing
+from grudgelab.rules.compiler.tokens import Token, Tokens, spell, starts_with
 from grudgelab.rules.model import Kind
 
 
 def habit_checks(clause: Clause) -> list[Check]:
     """ "Open pull requests as drafts", "always use `git commit -s`"."""
     words = meaningful(clause.body)
-    if not words or clause.subject or clause.links:
+    if not words or clause.subject or any(link.kind != "purpose" for link in clause.links):
         return []
     insists = clause.mood in ("must", "only") or any(map(_is_sweeping, clause.body))
     if clause.mood not in (None, "must", "only"):
@@ -25,7 +30,8 @@ def habit_checks(clause: Clause) -> list[Check]:
     for name, habit in tools().habit.items():
         if name == named or (spans and _shows(words, spans, habit)):
             return [_requiring(habit.flag, [habit.command])]
-    if insists and (checks := _runner_checks(words)):
+    commanded = words[0]["verb"] in ("use", "run") and any(t["preposition"] for t in words)
+    if (insists or commanded) and (checks := _runner_checks(words)):
         return checks
     if len(words) != 2 or clause.mood != "must" or words[0]["verb"] != "use":
         return []
@@ -50,12 +56,18 @@ def _shows(words: Tokens, spans: set[str], habit: Habit) -> bool:
 
 def _runner_checks(words: Tokens) -> list[Check]:
     """ "Always run `pytest` through `uv run`" bans it bare."""
-    runners = [token.text for token in words if token.text in tools().runners]
-    programs = [name for token in words if (name := _wrapped(token))]
-    rest = [token for token in words if token.text not in runners and not _wrapped(token)]
-    if len(runners) != 1 or not programs or not all(map(_only_connects, rest)):
+    runner = next(
+        (name for t in words for name in tools().runners if starts_with(t.text, name)), None
+    )
+    rest = [token for token in words if not (runner and starts_with(token.text, runner))]
+    programs = [name for token in rest if (name := _wrapped(token))]
+    if runner is None or not all(_only_connects(t) or _wrapped(t) or t["runnable"] for t in rest):
         return []
-    return [Check(Kind.USE_X_NOT_Y, Never((run(*dict.fromkeys(programs)),), (run(*runners),)))]
+    if any(token["runnable"] or token["noun"] == "command" for token in rest) or not programs:
+        programs += tools().run_by.get(runner, ())
+    if not programs:
+        return []
+    return [Check(Kind.USE_X_NOT_Y, Never((run(*dict.fromkeys(programs)),), (run(runner),)))]
 
 
 def _wrapped(token: Token) -> str | None:
@@ -74,17 +86,23 @@ def _only_connects(token: Token) -> bool:
 
 
 def site_checks(clause: Clause) -> list[Check]:
-    """ "Use `gh` for all GitHub operations" bans fetching the pages that `gh` would show."""
-    if not any("site" in token.roles for token in clause.body):
-        return []
-    rest = [token for token in meaningful(clause.body) if not _only_connects(token)]
-    site = tools().site.get(rest[-1]["site"] or "") if len(rest) == 2 else None
+    """ "Use `gh` for all GitHub operations" bans the other ways to reach GitHub."""
+    words = meaningful(clause.body)
+    named = [token.text for token in words if token["literal"]]
+    site = next((each for each in tools().site.values() if named == [each.program]), None)
     limited = clause.subject or any(link.kind != "rather" for link in clause.links)
-    if site is None or rest[0].text != site.program or limited or clause.mood == "prefer":
+    if site is None or limited or clause.mood == "prefer" or words[0]["verb"] != "use":
         return []
-    on_site = Condition("url", Operator.HAS, (Regex(site.pages),))
-    fetching = Action(Verb.CALL, ("WebFetch",), conditions=(on_site,))
-    return [Check(Kind.TOOL_CHOICE, Never((fetching,), (run(site.program),)))]
+    if not any(token["site"] for token in words) or any(t["soft"] or t["narrowing"] for t in words):
+        return []
+    others = (
+        Action(
+            Verb.CALL, ("WebFetch",), (), (Condition("url", Operator.HAS, (Regex(site.pages),)),)
+        ),
+        Action(Verb.CALL, (site.tools,)),
+        run("curl", where=Condition("args", Operator.HAS, (Regex(site.api),))),
+    )
+    return [Check(Kind.TOOL_CHOICE, Never(others, (run(site.program),)))]
 
 
 def _requiring(flag: str, commands: list[str]) -> Check:
@@ -93,26 +111,52 @@ def _requiring(flag: str, commands: list[str]) -> Check:
 
 
 def required_flag_checks(clause: Clause) -> list[Check]:
-    """ "Always pass `--locked` to `uv run`", "always commit with `-s`"."""
-    if clause.mood != "must" or not any(token.text.startswith("-") for token in clause.body):
+    """ "Always pass `--locked` to `uv run`", "all `kubectl` commands must use `--context`"."""
+    insists = clause.mood == "must" or any(map(_is_sweeping, clause.body))
+    if not insists or not any(token.text.startswith("-") for token in clause.body):
         return []
-    deeds = read_deeds(clause.body)
+    body = [token for token in clause.body if token["verb"] != "write"]
+    deeds = [*read_deeds(clause.subject), *read_deeds(body)]
     things = [thing for deed in deeds for thing in (*deed.objects, *deed.places)]
     flags = [each for each in things if each.token["literal"] and sort_of(each, None) == "flag"]
-    if clause.subject or len(flags) != 1:
+    if not flags or (flags[1:] and any(token["join"] == "or" for token in body)):
         return []
     things += [Thing(token) for link in clause.linked("if") for token in _ran(link.tokens)]
     if any(link.kind not in ("if", "purpose") for link in clause.links):
         raise unread(clause.tokens)
-    flag = flags[0].token.text
+    named = [thing for thing in things if thing not in flags]
     owners = [
-        owner for thing in things if thing not in flags for owner in commands_of(thing, "run")
+        each for thing in named if thing.noun != "purpose" for each in commands_of(thing, "run")
     ]
-    owners = owners or [habit.command for habit in tools().habit.values() if habit.flag == flag]
-    if not owners:
-        raise UnclearError(f"does not say which command takes `{flag}`")
-    return [_requiring(flag, owners)]
+    if named and not owners:
+        raise unread(clause.tokens)
+    return [_requiring(flag.token.text, owners or _usual_owners(flag.token.text)) for flag in flags]
+
+
+def _usual_owners(flag: str) -> list[str]:
+    if owners := [habit.command for habit in tools().habit.values() if habit.flag == flag]:
+        return owners
+    raise UnclearError(f"does not say which command takes `{flag}`")
 
 
 def _ran(tokens: Tokens) -> list[Token]:
     return [token for token in meaningful(tokens) if token["verb"] not in ("run", "use")]
+
+
+def base_checks(clause: Clause) -> list[Check]:
+    """ "Open PRs against `develop`". With no `--base`, a transcript does not show the target."""
+    words = meaningful([*clause.subject, *clause.body])
+    about_prs = any(token["act"] == "open_pr" or token["channel"] == "pr" for token in words[:2])
+    targets = [
+        b for a, b in pairwise(words) if a["aiming"] and (b["branch"] or b["literal"] == "code")
+    ]
+    rest = [
+        t
+        for t in words
+        if t not in targets and not t.roles.keys() & {"act", "channel", "aiming", "noun", "verb"}
+    ]
+    if not about_prs or len(targets) != 1 or rest or clause.links:
+        return []
+    other = Regex(rf"(?:--base[ =]|-B )(?!{re.escape(targets[0].text)}(?: |$))")
+    elsewhere = run("gh pr create", where=Condition("args", Operator.HAS, (other,)))
+    return [Check(Kind.FORBIDDEN_FLAG, Never((elsewhere,)))]

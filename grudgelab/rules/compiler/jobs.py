@@ -8,7 +8,7 @@ import re
 from msgspec import Struct
 
 from grudgelab.rules.compiler.clauses import is_filler, meaningful
-from grudgelab.rules.compiler.knowledge import Job, tools
+from grudgelab.rules.compiler.knowledge import Job, identifiers, languages, libraries, tools
 from grudgelab.rules.compiler.lexicon import expand, normalise
 from grudgelab.rules.compiler.library import derived
 from grudgelab.rules.compiler.spans import code_name
@@ -42,7 +42,7 @@ def _wordings() -> dict[str, _Wording]:
 
 def job_named(tokens: Tokens) -> Token | None:
     """ "Package management" or "edit files" as one token, whose `purpose` lists the jobs meant."""
-    if any(token["purpose"] for token in tokens):
+    if any("purpose" in token.roles for token in tokens):
         return tokens[0] if len(tokens) == 1 else None
     if any(token["literal"] == "code" for token in tokens):
         return None
@@ -101,6 +101,10 @@ def tool_first(body: Tokens, *, chosen: bool = False) -> Tokens:
         deed = deed[1:]
     if all(_is_done_by(deed, name.text) for name in names):
         return [word("use"), *means]
+    # Whatever the deed, "never do it with `--no-verify`" leaves that flag no honest use.
+    is_vague = not any(token["literal"] or token["act"] or token["verb"] for token in deed)
+    if is_vague and all(name.text in tools().flag_owners or " --" in name.text for name in names):
+        return [word("use"), *means]
     job = job_named(deed)
     if job and any(uses_for(name.text, job) for name in names):
         return [word("use"), *means, word("for"), job]
@@ -117,3 +121,31 @@ def _is_done_by(deed: Tokens, command: str) -> bool:
     return subcommand == [words[0].text.lower()] or any(
         known.split()[:2] == command.split()[:2] for known in (act.commands if act else ())
     )
+
+
+def has_one_use(name: str, *, replaced: bool) -> bool:
+    """Whether a ban on it for some purpose is a ban outright, as one on `useEffect` is not."""
+    bare = code_name(name).removesuffix("()")
+    if bare in tools().general or bare in languages().general or bare in languages().keyword:
+        return False
+    if name.startswith("git ") and " -" not in name and name.count(" ") == 1:
+        return name == "git stash" or replaced
+    is_known = bare in identifiers() or bare in libraries() or bare in languages().construct
+    return replaced or is_known or name.startswith("-") or len(name.split()) > 1
+
+
+def as_place(condition: Tokens) -> Tokens:
+    """ "When writing tests" is "in tests", and "when writing SQL queries" is for that purpose."""
+    words = meaningful(condition)
+    if not words or not words[0].text.split()[0].endswith("ing"):
+        return []
+    where = [token for token in words[1:] if not token["preposition"]]
+    is_coding = (
+        words[0]["verb"] in ("write", "edit", "create") or words[0].text.lower() == "working"
+    )
+    if is_coding and where and all(t["files"] or t["channel"] or t["area"] for t in where):
+        return [word("in"), *(token for token in condition if token in where or token["join"])]
+    limits = {"narrowing", "literal", "soft", "link", "finite"}
+    if any(token.roles.keys() & limits for token in words):
+        return []
+    return [word("for"), Token(spell(words), 0, {"purpose": "", "occasion": "when"})]

@@ -19,6 +19,8 @@ class Act(_Entry, frozen=True):
     exceptions: tuple[str, ...] = field(default=(), name="except")
     request: str | None = None
     asks: tuple[str, ...] = ()
+    line: str = ""
+    broad: bool = False
 
 
 class Text(_Entry, frozen=True):
@@ -50,6 +52,8 @@ class Site(_Entry, frozen=True):
     words: str
     program: str
     pages: str
+    api: str
+    tools: str
 
 
 class Form(_Entry, frozen=True):
@@ -64,6 +68,12 @@ class Tools(_Entry, frozen=True):
     programs: frozenset[str]
     subcommands: frozenset[str]
     runners: tuple[str, ...]
+    task_runners: tuple[str, ...]
+    general: frozenset[str]
+    families: frozenset[str]
+    script_names: frozenset[str]
+    run_by: dict[str, tuple[str, ...]]
+    also_asked_as: dict[str, tuple[str, ...]]
     wrapped: frozenset[str]
     cosmetic_flags: frozenset[str]
     incidental: tuple[str, ...]
@@ -97,16 +107,31 @@ class Family(_Entry, frozen=True):
 class Files(_Entry, frozen=True):
     words: str
     globs: tuple[str, ...] = ()
+    own: tuple[str, ...] = ()
     group: str | None = None
     identifiers: str = ""
     libraries: str = ""
     importing: str | None = field(default=None, name="import")
-    inline_tests: bool = False
 
 
 class Part(_Entry, frozen=True):
     words: str
     exceptions: tuple[str, ...] = field(name="except")
+
+
+class Area(_Entry, frozen=True):
+    words: str
+    path: str
+
+
+class Case(_Entry, frozen=True):
+    words: str
+    fault: str
+
+
+class TestName(_Entry, frozen=True):
+    shown: str
+    rival: str
 
 
 class Construct(_Entry, frozen=True):
@@ -124,7 +149,14 @@ class Construct(_Entry, frozen=True):
 class Languages(_Entry, frozen=True):
     extensions: frozenset[str]
     file_names: frozenset[str]
-    generated: frozenset[str]
+    source_folders: frozenset[str]
+    stand_ins: frozenset[str]
+    general: frozenset[str]
+    functions: frozenset[str]
+    keyword: dict[str, str]
+    case: dict[str, Case]
+    test_names: tuple[TestName, ...]
+    area: dict[str, Area]
     folder_kinds: frozenset[str]
     placeholders: frozenset[str]
     part: dict[str, Part]

@@ -41,6 +41,8 @@ def lexicon() -> Lexicon:
         "site": {name: entry.words for name, entry in known.site.items()},
         "form": {name: entry.words for name, entry in known.form.items()},
         "option": {name: entry.opposite for name, entry in code.construct.items()},
+        "area": {name: entry.words for name, entry in code.area.items()},
+        "case": {name: entry.words for name, entry in code.case.items()},
         "part": {name: entry.words for name, entry in code.part.items()},
         "files": {name: entry.words for name, entry in code.files.items()},
         "construct": {name: entry.words for name, entry in code.construct.items()},

@@ -38,7 +38,7 @@ def _library_with(additions: str) -> _Library:
 
 
 @contextmanager
-def adding(knowledge: Mapping[str, Any]) -> Iterator[None]:
+def extended_by(knowledge: Mapping[str, Any]) -> Iterator[None]:
     if unknown := [name for name in knowledge if name not in _EXTENSIBLE]:
         raise InputError(f"knowledge has no part {unknown[0]!r}: use {', '.join(_EXTENSIBLE)}")
     token = _in_use.set(_library_with(json.dumps(knowledge, default=str)))

@@ -2,18 +2,22 @@
 
 import re
 
-from grudgelab.rules.compiler.clauses import UnclearError
-from grudgelab.rules.compiler.deeds import Thing
+from grudgelab.rules.compiler.errors import UnclearError
 from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries, tools
 from grudgelab.rules.compiler.spans import code_name
+from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import starts_with
 
-FILE_VERBS = ("edit", "delete", "read", "stage")
+FILE_VERBS = ("edit", "delete", "read", "stage", "create")
 SPEECH_VERBS = ("say", "greet", "close")
 
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ][\w.-]+)?")
 _COMMAND = re.compile(r"(?:\.{0,2}/|\.)?[a-z][\w./-]*(?: (?:[\w./:=@~*+,%^-]+|<[a-z][\w-]*>))*")
-_PATH = re.compile(r"[\w.*/~@{},\[\]-]+")
+_PATH = re.compile(r"(?:[\w.*/~@{},\[\]-]|<[\w-]+>(?=[/.\w-])|(?<=/)<[\w-]+>)+")
+_DECORATION = re.compile(
+    r"""(?: (?:-m )?["'][^"']*["']| \.\.\.| \[[^]]*\]| \{\w+\}| <[^<>]* [^<>]*>|(?<=>)\.\.\.)+$"""
+)
+_TASK = re.compile(r"[a-z][\w-]*(?::[a-z][\w-]*)+")
 _CODE = re.compile(
     r"\w(?:\.|::|_)\w|\w[(!]|^[@#!.]|^//|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|:$|^node:"
     r"|^[a-z]+=(?:True|False)$|^<(?:img|a|button|input|select|form|table|[A-Z]\w+) ?/?>$"
@@ -36,33 +40,43 @@ def is_path(text: str) -> bool:
         or text in known.file_names
         or (text.startswith((".", "*.")) and len(text) > 1)
         or ("." in text and text.rpartition(".")[2] in known.extensions)
+        or (text.endswith(".*") and "_" in text)
     )
 
 
 def is_command(text: str) -> bool:
     """Whether it is a command whatever the words around it."""
     program, *rest = text.split() or [""]
-    if program in tools().programs or (program.startswith("./") and not program.endswith("/")):
+    is_script = program.startswith(("./", "bin/", "vendor/bin/")) and not program.endswith("/")
+    if program in tools().programs or is_script or _is_task(text):
         return True
     telling = any(word in tools().subcommands or _FLAG.fullmatch(word) for word in rest)
     return telling and bool(_COMMAND.fullmatch(text))
 
 
+def _is_task(text: str) -> bool:
+    """`db:push`, which some task runner runs."""
+    return bool(_TASK.fullmatch(text)) and not text.startswith(("node:", "bun:", "npm:", "jsr:"))
+
+
 def sort_of(thing: Thing, verb: str | None) -> str | None:
-    """One of command, flag, path, tool, code, module, branch and text, or None if it is unsure."""
+    """Command, flag, path, tool, code, module, branch, text or a mere name. None if unsure."""
     text, noun = thing.token.text, thing.noun
+    if thing.token["literal"] == "quote" and noun == "code":
+        return "code"
     if thing.token["literal"] == "quote" and (
         verb in (*SPEECH_VERBS, "write") or not is_command(text)
     ):
         return "path" if verb in FILE_VERBS and is_path(text) else "text"
     if verb in SPEECH_VERBS or noun == "branch":
         return noun if noun == "branch" else "text"
-    if text in tools().agent_tools or text.startswith("mcp__"):
+    is_tool = noun == "tool" and re.fullmatch(r"(?:[A-Z][a-z]+){2,}", text)
+    if is_tool or text in tools().agent_tools or text.startswith("mcp__"):
         return "tool"
     if _FLAG.fullmatch(text):
         return "flag"
     if verb == "run":
-        return "command" if _can_run(text) else None
+        return "command" if _can_run(without_decoration(text)) else None
     is_library = text in libraries() or GO_MODULE.fullmatch(text)
     if verb == "import" or is_library or (noun == "module" and not is_known_code(text)):
         return "module"
@@ -77,22 +91,42 @@ def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
         return "path"
     if noun != "code" and (is_command(text) or (noun == "command" and _COMMAND.fullmatch(text))):
         return "command"
-    if is_path(text):
+    if is_path(text) and (
+        verb not in ("use", "write", None)
+        or not _CODE.search(text[1:])
+        or "/" in text
+        or "*" in text
+    ):
         return "path"
     marked = thing.token["literal"] == "code"
     if (marked and (noun == "code" or _CODE.search(text))) or _MEMBER.fullmatch(text):
         return "code"
-    return "text" if marked and (noun in ("text", "line") or verb == "write") else None
+    if marked and noun in ("text", "line"):
+        return "text"
+    if marked and (text in languages().keyword or not _COMMAND.fullmatch(text)):
+        return "code"
+    return "text" if marked and verb == "write" else "name" if marked and _is_name(text) else None
+
+
+def _is_name(text: str) -> bool:
+    """A word in backticks that we do not know is a program or a library."""
+    return bool(re.fullmatch(r"[a-z][a-z\d]{3,}(?:-[a-z\d]+)*", text))
 
 
 def command_pattern(text: str) -> str:
-    pattern = text.removesuffix(" ...")
+    pattern = without_decoration(text)
     if not is_plain_command(pattern) or (
         "<" in text and text.partition(" <")[0] in tools().operand_decides
     ):
         raise UnclearError(f"`{text[:60]}` is not one plain command")
     # The star of `git add *` is the shell's, not a pattern's "any word".
     return " ".join("'*'" if word == "*" else word for word in pattern.split())
+
+
+def without_decoration(text: str) -> str:
+    """Drop what only shows how a command is typed: `CI=1 git commit -m "..." [files]`."""
+    text = re.sub(r"^(?:cd \S+ && |[A-Z_]+=\S+ )+(?=[a-z.])", "", text)
+    return _DECORATION.sub("", text)
 
 
 def is_plain_command(text: str) -> bool:
@@ -120,7 +154,12 @@ def _may_differ(last: str, before: str) -> bool:
 def _can_run(text: str) -> bool:
     program = text.partition(" ")[0]
     suffix = program.rpartition(".")[2] if "." in program else ""
-    is_data = program.endswith("/") or suffix in languages().extensions - {"sh", "py", "js", "rb"}
+    is_slash_command = program.rfind("/") == 0
+    is_data = (
+        is_slash_command
+        or program.endswith("/")
+        or suffix in languages().extensions - {"sh", "py", "js", "rb"}
+    )
     return is_command(text) or (bool(_COMMAND.fullmatch(text)) and not is_data)
 
 

@@ -1,5 +1,7 @@
 """Stage 5: choose how to read one clause, from its mood and its links."""
 
+from itertools import dropwhile
+
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Never, Verb
@@ -11,35 +13,38 @@ from grudgelab.rules.compiler.choices import (
     option_checks,
     shuts_out_rivals,
 )
-from grudgelab.rules.compiler.clauses import BANS, Clause, Link, UnclearError, meaningful
-from grudgelab.rules.compiler.context import Context, is_unfinished
-from grudgelab.rules.compiler.deeds import unread_limit
+from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful, unread_limit
+from grudgelab.rules.compiler.context import Context, is_routine, is_unfinished, lists_mistakes
 from grudgelab.rules.compiler.duties import TIMES, duty_checks
+from grudgelab.rules.compiler.errors import UnclearError
 from grudgelab.rules.compiler.exceptions import escape_hatch, is_consent
 from grudgelab.rules.compiler.formats import format_checks
-from grudgelab.rules.compiler.habits import habit_checks, required_flag_checks, site_checks
+from grudgelab.rules.compiler.habits import (
+    base_checks,
+    habit_checks,
+    required_flag_checks,
+    site_checks,
+)
 from grudgelab.rules.compiler.jobs import job_named, uses_for
 from grudgelab.rules.compiler.literals import is_command
+from grudgelab.rules.compiler.moments import is_finish
 from grudgelab.rules.compiler.tokens import tokenise, word
 from grudgelab.rules.compiler.topics import Topic
 
 
 def clause_checks(clause: Clause, context: Context) -> list[Check]:
+    clause = structs.replace(
+        clause, links=tuple(each for each in clause.links if not is_routine(each))
+    )
     checks = format_checks(clause, context.topic, context.label)
     if not checks and clause.opener != "bracket":
         checks = _by_mood(_plain_form(clause), context.topic)
     doubt = context.topic.doubt
-    if doubt and clause.mood in BANS and _lists_mistakes(doubt):
+    if doubt and clause.mood in BANS and lists_mistakes(doubt):
         return checks
     if doubt and not all(_is_about_git_staging(doubt, check) for check in checks):
         raise UnclearError(f'applies only under "{doubt[:60]}"')
     return checks
-
-
-def _lists_mistakes(label: str) -> bool:
-    """Under "Anti-patterns", "use `npm`" may be the mistake, but a ban is still a ban."""
-    words = meaningful(tokenise(label))
-    return bool(words) and all(token["narrowing"] == "mistake" for token in words)
 
 
 def _is_about_git_staging(label: str, check: Check) -> bool:
@@ -63,18 +68,19 @@ def _preference(clause: Clause) -> Clause:
 
 
 def _by_mood(clause: Clause, topic: Topic) -> list[Check]:
-    only_leads_in = is_unfinished(clause) and not clause.linked("place")
+    names_act = any(token["act"] for token in clause.body)
+    only_leads_in = is_unfinished(clause) and not (clause.linked("place") or names_act)
     if only_leads_in or clause.mood == "fine" or _describes(clause):
         return []
     if clause.mood in (*BANS, "ask"):
         return ban_checks(clause, topic)
-    if clause.linked("before", "after", "finally"):
+    if clause.linked("before", "after", "finally") or any(map(is_finish, clause.links)):
         return duty_checks(clause, topic)
     if checks := site_checks(clause):
         return checks
     if clause.linked("rather") and not shuts_out_rivals(clause):
         return choice_checks(clause, topic)
-    checks = option_checks(clause, topic) or habit_checks(clause)
+    checks = option_checks(clause, topic) or habit_checks(clause) or base_checks(clause)
     checks = checks or exclusive_checks(clause, topic) or required_flag_checks(clause)
     return checks or (duty_checks(clause, topic) if clause.linked(*TIMES) else [])
 
@@ -95,6 +101,8 @@ def _plain_form(clause: Clause) -> Clause:
     """Turn the roundabout ways to state a ban or a duty into the plain ones."""
     if clause.mood == "prefer":
         return _preference(clause)
+    if clause.mood in (None, "must") and not clause.links and (timed := _after_own_edits(clause)):
+        return timed
     if clause.mood == "ask" and (deed := clause.linked("before")):
         if not meaningful(deed[0].tokens):  # "Ask before:" leads in to what needs asking.
             return structs.replace(
@@ -107,6 +115,23 @@ def _plain_form(clause: Clause) -> Clause:
         ]
         clause = structs.replace(clause, mood="ban", links=tuple(links))
     return _duty_behind(clause) if clause.mood in BANS else _ban_behind(clause)
+
+
+def _after_own_edits(clause: Clause) -> Clause | None:
+    """ "Format any Go code you write" is "format after editing Go code"."""
+    body = clause.body
+    you = next((index for index, token in enumerate(body) if token.text in ("you", "you've")), 0)
+    tail = meaningful(body[you:])
+    if (
+        not you
+        or not tail
+        or not all(token["verb"] in ("write", "edit", "create") for token in tail)
+    ):
+        return None
+    start = next((index for index, token in enumerate(body[:you]) if index and token["files"]), 0)
+    deed = [token for token in body[:start] if token["preposition"] != "on"]
+    after = Link("after", [word("edit"), *body[start:you]])
+    return structs.replace(clause, body=deed, links=(after,)) if start else None
 
 
 def _ban_behind(clause: Clause) -> Clause:
@@ -140,6 +165,9 @@ def _swap(clause: Clause, link: Link, mood: str, *added: Link) -> Clause:
 
 def _duty_behind(ban: Clause) -> Clause:
     """ "Never push without running the tests" is "run the tests before pushing"."""
+    skipped = list(dropwhile(lambda token: not token["skipping"], ban.body))[1:]
+    if skipped and meaningful(ban.body)[0]["skipping"] and ban.linked("before", "after", "finally"):
+        return structs.replace(ban, mood="must", body=skipped)
     for link in ban.linked("without", "unless", "until", "before"):
         runs = any(token["verb"] == "run" or token["manner"] == "passing" for token in link.tokens)
         if runs and not (link.fronted or is_consent(link.tokens) or escape_hatch(link.tokens)):

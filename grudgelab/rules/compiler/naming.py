@@ -1,57 +1,185 @@
-"""Rules that give a name or a title by prefix or template: `feature/`, `<type>/<ticket>-<slug>`."""
+"""Stage 5, for the names of branches and of files."""
 
 import re
+from collections.abc import Sequence
+from itertools import groupby, pairwise, takewhile
 
-from grudgelab.predicates.syntax import Condition, Never, Operator, Regex
+from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Regex, Term, Verb
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import BANS
+from grudgelab.rules.compiler.clauses import BANS, Clause, meaningful
 from grudgelab.rules.compiler.commands import run
-from grudgelab.rules.compiler.knowledge import Form, tools
-from grudgelab.rules.compiler.tokens import Tokens
+from grudgelab.rules.compiler.files import file_group
+from grudgelab.rules.compiler.knowledge import Form, languages, tools
+from grudgelab.rules.compiler.templates import branch_pattern
+from grudgelab.rules.compiler.tokens import Token, Tokens
+from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
-# Git writes the subjects of merges, reverts and fixups itself.
-GIT_OWN_SUBJECTS = "Merge |Revert |fixup! |squash! "
 
-_SLOT = r"<[\w |-]+>|\{[\w |-]+\}"
-_NUMBER_SLOT = re.compile(r"(?i)\W(?:ticket|issue|jira)(?:[ _-]?(?:id|number|num|key))?\W")
-_BRANCH_PREFIX = re.compile(r"([a-z][\w-]*/)(?:\*|[<{].*)?")
-_BRANCH_TEMPLATE = re.compile(rf"(?:{_SLOT})(?:{_SLOT}|[\w-])*/(?:{_SLOT}|[/_-])*")
-_NEW_BRANCH = r"(?:checkout +-b|switch +-c|worktree +add(?: +\S+)? +-b) +['\"]?"
+def forms_of(words: Tokens, *, banning: bool) -> list[Form]:
+    """The forms that it asks for, and those that it rejects, as in "hyphens, not underscores"."""
+    forms = []
+    for token in words:
+        banning |= token["link"] in ("rather", "without") or token["mood"] in BANS
+        if (name := token["form"]) and tools().form[name].wanted != banning:
+            forms.append(tools().form[name])
+    return forms
 
 
-def branch_checks(words: Tokens, mood: str | None, forms: list[Form]) -> list[Check]:
-    faults = [form.branch for form in forms if form.branch]
-    names = [token.text for token in words if token["literal"]]
-    prefixes = [re.escape(match[1]) for match in map(_BRANCH_PREFIX.fullmatch, names) if match]
-    listed = "|".join(prefixes)
-    if len(names) == 1 and mood not in BANS and _BRANCH_TEMPLATE.fullmatch(names[0]):
-        faults.append(rf"(?!{_filled(names[0], '[^ /]+')})\w")
-    # A lone prefix may be one entry of a list of them.
-    elif len(names) == len(prefixes) > (mood is None):
-        faults.append(f"(?:{listed})" if mood in BANS else rf"(?!{listed})\w")
-    if not faults:
-        return []
-    misnamed = Condition("command", Operator.HAS, (Regex(_NEW_BRANCH + _any_of(faults)),))
+def is_about_branches(words: Tokens, topic: Topic, label: Tokens) -> bool:
+    if any(token["channel"] in ("commit", "subject", "pr_title") for token in words):
+        return False
+    if any(token["shape"] == "branch" for token in (*words, *label)):
+        return True
+    says_branch = any(
+        token["noun"] == "branch" or token["act"] == "create_branch" for token in words
+    )
+    says_name = any(
+        t["shape"] in ("prefix", "template") or t.text.lower().startswith("nam")
+        for t in (*words, *label)
+    )
+    shows_name = any(re.search(r"[<{*]|/$", token.text) for token in words if token["literal"])
+    only_shape = all(
+        t.roles.keys() & {"shape", "form", "literal", "mood", "link"} or t["verb"] == "use"
+        for t in meaningful(words)
+    )
+    return (says_branch and (says_name or shows_name)) or (
+        topic.branches and (says_name or only_shape)
+    )
+
+
+def branch_checks(words: Tokens, mood: str | None, label: Tokens) -> list[Check]:
+    forms = forms_of(words, banning=mood in BANS)
+    faults = [Regex(form.branch) for form in forms if form.branch]
+    checks = [_misnamed(Operator.HAS, *dict.fromkeys(faults))] if faults else []
+    wanted = list(takewhile(lambda token: token["link"] != "rather" and not token["aside"], words))
+    names = [_name_in(token.text) for token in wanted if token["literal"]]
+    names = [name for name in names if name.rpartition(".")[2] not in languages().extensions]
+    patterns = [pattern for name in names if (pattern := branch_pattern(name))]
+    if (
+        not patterns
+        or any(token["sample"] for token in label)
+        or any(token["filler"] == "open" for token in words)
+    ):
+        return checks
+    if mood in BANS:
+        return [*checks, _misnamed(Operator.HAS, _starting(patterns))]
+    # A lone prefix may be one entry of a list of them, or hold for one sort of work.
+    for_some = any(
+        token["preposition"] == "for" and not after["shape"]
+        for token, after in pairwise(meaningful([*label, *words]))
+    )
+    is_general = (
+        patterns[0].startswith(("[", "("))
+        or mood in ("must", "only")
+        or any(token["shape"] == "branch" for token in words)
+        or "/" not in names[0]
+        or re.search("[<{]", names[0])
+    )
+    kinds = {pattern[:3] for pattern in patterns}
+    is_list = patterns[2:] or ("fea" in kinds and kinds & {"fix", "bug"})
+    is_whole = is_list or ((is_general or patterns[1:]) and not for_some)
+    return [*checks, _misnamed(Operator.LACKS, _starting(patterns))] if is_whole else checks
+
+
+def listed_branch_checks(names: Sequence[str]) -> list[Check]:
+    """The bullets or rows below "Branch naming", each of which starts with a prefix."""
+    patterns = [pattern for name in names if "/" in name and (pattern := branch_pattern(name))]
+    return [_misnamed(Operator.LACKS, _starting(patterns))] if patterns[1:] else []
+
+
+def _name_in(text: str) -> str:
+    return re.sub(r"^git (?:checkout -b|switch -c) (\S+).*", r"\1", text)
+
+
+def _starting(patterns: list[str]) -> Regex:
+    return Regex(f"^(?:{'|'.join(dict.fromkeys(patterns))})")
+
+
+def _misnamed(operator: Operator, *patterns: Regex) -> Check:
     creating = tools().act["create_branch"].commands
-    return [Check(Kind.NAMING, Never((run(*creating, where=misnamed),)))]
+    return Check(Kind.NAMING, Never((run(*creating, where=Condition("name", operator, patterns)),)))
 
 
-def _any_of(patterns: list[str]) -> str:
-    return f"(?:{'|'.join(patterns)})" if patterns[1:] else patterns[0]
+def file_name_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
+    """ "File names: kebab-case", "name test files `*.test.ts`"."""
+    if clause.mood in BANS:
+        return []
+    words = list(takewhile(lambda token: token["link"] != "rather", clause.tokens))
+    if checks := _test_name_checks([*label, *words]):
+        return checks
+    stretches = [list(group) for _, group in groupby(words, lambda t: t["join"] == "comma")]
+    styled = [each for each in stretches if any(token["case"] for token in each)]
+    about = [[*each, *(label if each is stretches[0] else ())] for each in styled]
+    on_files = [each for each in about if any(map(_is_file_word, each))]
+    # "Files in kebab-case, components in PascalCase" may be about component files, too.
+    spared = (
+        ("*.{tsx,jsx,vue,svelte}",)
+        if any(t["area"] == "component" for t in words) and len(styled) > 1
+        else ()
+    )
+    return [
+        check for each in on_files[:1] if not on_files[1:] for check in _cased(each, topic, spared)
+    ]
 
 
-def title_start(words: Tokens) -> Regex | None:
-    """What a template such as `[<area>] <title>` fixes: the part before its first space."""
-    names = [token.text for token in words if token["literal"]]
-    template = re.sub(r"^\[([a-z]+)\]", r"[<\1>]", names[0]) if len(names) == 1 else ""
-    start = re.match(rf"(\[(?:{_SLOT})\]:?|(?:{_SLOT}):) ", template)
-    if start is None or "optional" in start[1]:
-        return None
-    return Regex(rf"\A(?:{_filled(start[1], '.{1,80}')} |{GIT_OWN_SUBJECTS})")
+def _is_file_word(token: Token) -> bool:
+    return "file" in token.text.lower() and not token["literal"] and token["files"] != "lockfile"
 
 
-def _filled(template: str, anything: str) -> str:
-    pieces = re.split(f"({_SLOT})", template)
-    slots = [r"[\w#-]*\d" if _NUMBER_SLOT.fullmatch(slot) else anything for slot in pieces[1::2]]
-    return "".join(re.escape(a) + b for a, b in zip(pieces[::2], [*slots, ""], strict=True))
+def _cased(words: Tokens, topic: Topic, spared: tuple[str, ...]) -> list[Check]:
+    cases = {name for token in words if (name := token["case"])}
+    known = (
+        "case",
+        "files",
+        "area",
+        "mood",
+        "shape",
+        "noun",
+        "preposition",
+        "form",
+        "manner",
+        "naming",
+    )
+    rest = [t for t in meaningful(words) if not (t.roles.keys() & set(known) or t["verb"] == "use")]
+    if len(cases) != 1 or not all(token["literal"] and "/" in token.text for token in rest):
+        return []
+    globs: list[Term] = [
+        glob
+        for token in words
+        if token["files"] not in (None, "any")
+        for glob in file_group(token.roles["files"])
+    ]
+    conditions = [Condition("name", Operator.HAS, (Regex(languages().case[cases.pop()].fault),))]
+    if any(token["area"] == "component" for token in words):
+        globs, spared = ["**/components/**/*.{tsx,jsx,vue,svelte}"], ("index.*", "use*", "**/ui/")
+    elif any(token["area"] for token in words):
+        return []
+    targets: tuple[Term, ...] = (
+        tuple(t.text for t in rest)
+        or tuple(globs)
+        or topic.paths
+        or file_group(topic.language or "code")
+    )
+    return [Check(Kind.NAMING, Never((Action(Verb.CREATE, targets, spared, tuple(conditions)),)))]
+
+
+def _test_name_checks(words: Tokens) -> list[Check]:
+    """Only the rival convention is a fault, since a test folder holds helpers too."""
+    shown = [each.text for token in words for each in (token, *token.gloss) if each["literal"]]
+    says_name = any(token["naming"] or token["shape"] == "template" for token in words)
+    if not says_name or not any(token["files"] == "tests" for token in words):
+        return []
+    if any(
+        token["files"] == "e2e" or token.text.lower() in ("unit", "unit tests", "integration")
+        for token in words
+    ):
+        return []
+    styles = [
+        style
+        for style in languages().test_names
+        if any(re.search(style.shown, name) for name in shown)
+    ]
+    if len(styles) != 1:
+        return []
+    return [Check(Kind.NAMING, Never((Action(Verb.CREATE, (styles[0].rival,), ("e2e/",)),)))]

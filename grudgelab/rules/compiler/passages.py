@@ -9,6 +9,7 @@ from grudgelab.rules.compiler.blocks import Block, Shape
 from grudgelab.rules.compiler.clauses import Clause, meaningful, read_clauses, split_sentences
 from grudgelab.rules.compiler.context import Context, is_unfinished
 from grudgelab.rules.compiler.idioms import plainly
+from grudgelab.rules.compiler.listings import listing_checks
 from grudgelab.rules.compiler.reading import LONGEST_SENTENCE, Reading
 from grudgelab.rules.compiler.tokens import Tokens, tokenise
 
@@ -35,6 +36,8 @@ def read_passages(block: Block, context: Context) -> tuple[list[Passage], Contex
                 readings.append(alone)
                 continue
         inner = readings[-1].read(sentence, context, fence)
+    if sentences and block.listed:
+        readings[-1].add(listing_checks(sentences[-1], inner.topic, block.listed))
     if block.shape is Shape.COMMAND:
         return [
             Passage(f"`{block.commands[0].text}` # {block.source}", block.line, readings[0])

@@ -1,5 +1,6 @@
 """Stage 6: a block's clauses read together, since later words can limit earlier ones."""
 
+import re
 from itertools import product
 
 from msgspec import Struct, field, structs
@@ -9,17 +10,18 @@ from grudgelab.rules.compiler.antecedents import with_antecedent
 from grudgelab.rules.compiler.bans import needing_permission
 from grudgelab.rules.compiler.blocks import Command
 from grudgelab.rules.compiler.checks import Check, banned_targets
-from grudgelab.rules.compiler.choices import with_remedy, without_presumed_rivals
+from grudgelab.rules.compiler.choices import sparing_forms, with_remedy, without_presumed_rivals
 from grudgelab.rules.compiler.clauses import (
     BANS,
     Clause,
     Link,
-    UnclearError,
     meaningful,
     read_clauses,
+    unread,
+    unread_limit,
 )
 from grudgelab.rules.compiler.context import Context, complete, enter, is_unfinished, under
-from grudgelab.rules.compiler.deeds import unread, unread_limit
+from grudgelab.rules.compiler.errors import UnclearError
 from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_consent, with_escape
 from grudgelab.rules.compiler.meaning import clause_checks
 from grudgelab.rules.compiler.merging import without_repeats
@@ -85,13 +87,18 @@ class Reading(Struct):
         if not (clause.mood or clause.links) and _widens(checks, self.checks):
             checks = []
         if checks:
-            self.checks = without_repeats(without_presumed_rivals([*self.checks, *checks]))
-        elif _is_caveat(clause):
+            self.add(checks)
+        elif _is_caveat(clause) and not _is_about_another(clause, self.checks):
             self.amend(clause)
         elif _speaks_of_asking(clause):
             self.checks = [_on_request(check) for check in self.checks]
+        if not checks and clause.mood not in BANS and any(t["approving"] for t in clause.tokens):
+            self.checks = [sparing_forms(check, clause.tokens) for check in self.checks]
         if not checks and clause.mood not in BANS and _offers_remedy(clause):
             self.checks = [with_remedy(check, clause.body) for check in self.checks]
+
+    def add(self, checks: list[Check]) -> None:
+        self.checks = without_repeats(without_presumed_rivals([*self.checks, *checks]))
 
     def amend(self, caveat: Clause) -> None:
         if not self.checks:
@@ -134,7 +141,10 @@ def _widens(later: list[Check], earlier: list[Check]) -> bool:
 def _is_caveat(clause: Clause) -> bool:
     if clause.mood in BANS and meaningful(clause.body):
         return False
-    if clause.mood == "fine" or any(token["soft"] == "hedge" for token in clause.tokens):
+    is_remedy = any(token["manner"] == "instead" for token in clause.tokens[:1])
+    if clause.mood == "fine" or (
+        any(t["soft"] == "hedge" for t in clause.tokens) and not is_remedy
+    ):
         return True
     if clause.tokens[0]["soft"] or escape_hatch(clause.tokens):
         return True
@@ -145,6 +155,15 @@ def _is_caveat(clause: Clause) -> bool:
         link for link in clause.linked("unless", "except") if not link.fronted or not clause.body
     ]
     return asks or bool(own)
+
+
+def _is_about_another(clause: Clause, checks: list[Check]) -> bool:
+    """ "Use `tsc` if needed" hedges the remedy, and leaves a ban on `npm run build` whole."""
+    named = [token.text for token in clause.body if token["literal"] == "code"]
+    if not checks or not named or not _offers_remedy(clause) or escape_hatch(clause.tokens):
+        return False
+    stated = " ".join(str(check.predicate).partition(", instead")[0] for check in checks)
+    return not any(word in stated for name in named for word in re.findall(r"\w{3,}", name)[:2])
 
 
 def _offers_remedy(clause: Clause) -> bool:

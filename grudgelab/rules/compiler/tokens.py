@@ -15,7 +15,8 @@ _PIECE = re.compile(
     | ["“](?P<quote>[^"“”]{1,300})["”] | (?<!\w)'(?P<short_quote>\w(?:[^']|'(?=\w)){0,80})'(?!\w)
     | (?P<markup>\]\([^()\s]{0,500}\) | </?[A-Z_]{2,40}>)
     | (?P<break>[;—\u2013→] | (?<=\s)(?:--?|[-=]>)(?=\s) | (?<=`\s)(?:✅|\#(?=\s)))
-    | (?P<word>(?i:e\.g\.|i\.e\.) | (?<=\s)\.(?=\s|$) | (?<=\s)(?:>(?=\s)|\*(?=[\s.,;]|$))
+    | (?P<word>(?i:e\.g\.|i\.e\.|vs\.) | etc\.(?=,|\ [a-z]) | (?<=\s)\.(?=\s|$)
+        | (?<=\s)(?:>(?=\s)|\*(?=[\s.,;]|$))
         | [❌🚫⛔≤&] | <=?(?=\s?\d)
         | (?:\*\.|\.{1,2}|!)?[\w/~@\#$-](?:[\w/~@\#$=+-]|[.:'\u2019](?=[\w/]))*(?:\(\))?)
     | (?P<stop>[.!?]) | (?P<colon>:) | (?P<comma>,) | (?P<open>\() | (?P<close>\))""",
@@ -23,7 +24,7 @@ _PIECE = re.compile(
 )
 _LITERALS = {"long_code": "code", "code": "code", "quote": "quote", "short_quote": "quote"}
 _ARGUMENT = re.compile(r"[.*]|[0-7]{3}|(?:-|\./).*")
-_NOT_ENGLISH = re.compile(r"^--?[A-Za-z]|^[.@!]\w|\w[._]\w|/|\(\)$|^\*\.")
+_NOT_ENGLISH = re.compile(r"^--?[A-Za-z]|^[.@!]\w|\w[._]\w|[a-z]:[a-z]|/|\(\)$|^\*\.")
 
 
 class Token(Struct, frozen=True):
@@ -99,7 +100,11 @@ def _words(text: str) -> list[str]:
     parts = text.lower().split("/")
     if len(parts) > 1 and (
         tools().programs.issuperset(parts)
-        or all({"act", "verb", "activity"} & known.phrases.get(part, {}).keys() for part in parts)
+        or all(
+            {"act", "verb", "activity", "branch", "channel", "text", "construct"}
+            & known.phrases.get(part, {}).keys()
+            for part in parts
+        )
     ):
         return " / ".join(parts).split()
     return [text]

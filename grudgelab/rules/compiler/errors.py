@@ -1,0 +1,5 @@
+"""How a stage abstains."""
+
+
+class UnclearError(Exception):
+    """No safe check exists for a clause. The message says why."""

@@ -1,0 +1,141 @@
+"""When a duty falls due: "before committing", "after changing Go files", "when you are done"."""
+
+from contextlib import suppress
+from itertools import dropwhile, pairwise
+
+from msgspec import structs
+
+from grudgelab.predicates.syntax import Action, Actions, Name, Term, Verb
+from grudgelab.rules.compiler.clauses import Link, meaningful, unread_limit
+from grudgelab.rules.compiler.commands import commands_of, run
+from grudgelab.rules.compiler.deeds import Deed, read_deeds
+from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.files import file_actions, file_group, folder_first, in_areas
+from grudgelab.rules.compiler.merging import merge
+from grudgelab.rules.compiler.tokens import Token, Tokens, word
+from grudgelab.rules.compiler.topics import Topic
+
+_CODE = (Name("code"),)
+
+
+def moment(link: Link, topic: Topic) -> Actions:
+    """The commands or edits that a link names. One that is unclear leaves the others standing."""
+    if is_finish(link):
+        return (editing(_CODE, topic),)
+    tokens = _verb_first(without_follow_up(link.tokens))
+    actions: list[Action] = []
+    for deed in read_deeds(folder_first(tokens), partial=True):
+        with suppress(UnclearError):
+            actions += _actions(deed, link.kind, topic)
+    if not actions:
+        raise unread_limit(link.tokens)
+    return merge(actions)
+
+
+def is_finish(link: Link) -> bool:
+    """ "Before you consider the task complete", in any of its wordings."""
+    words = meaningful(without_follow_up(link.tokens))
+    if link.kind != "finally" and not any(token["finish"] for token in words):
+        return False
+    return all(token["finish"] or token["incident"] or token["files"] == "code" for token in words)
+
+
+def editing(globs: tuple[Term, ...], topic: Topic) -> Action:
+    """Under the heading "Rust", "after any change" means a change to Rust."""
+    if globs == _CODE:
+        globs = topic.paths or file_group(topic.language or "code")
+    return Action(Verb.EDIT, globs)
+
+
+def split_commit_of(link: Link) -> list[Link]:
+    """ "Before committing Go changes" is "before committing, if Go was changed"."""
+    words = meaningful(link.tokens)
+    commits = link.kind == "before" and words[1:] and words[0]["act"] in ("commit", "push")
+    named = [
+        token
+        for token in words[1:]
+        if token["files"] or token["area"] or token["literal"] == "code"
+    ]
+    if not commits or not named or any(token["act"] or token["branch"] for token in words[1:]):
+        return [link]
+    rest = [token for token in link.tokens if token is not words[0]]
+    return [Link("before", words[:1]), Link("after", [word("edit"), *_without_changes(rest)])]
+
+
+def without_follow_up(tokens: Tokens) -> Tokens:
+    """ "Run the linter and fix what it finds" can be checked as far as the linter."""
+    for index, (join, token) in enumerate(pairwise(tokens)):
+        is_step = token.roles.keys() & {"doing", "act", "literal", "finish", "verb"}
+        if join["join"] in ("and", "comma") and token["imperative"] and not is_step:
+            later = (i for i in range(index, len(tokens) - 1) if _starts_step(tokens[i : i + 2]))
+            return [*tokens[:index], *tokens[next(later, len(tokens)) :]]
+    return tokens
+
+
+def _starts_step(pair: Tokens) -> bool:
+    return pair[0]["join"] in ("and", "comma") and pair[1].text.lower() == "run"
+
+
+def _actions(deed: Deed, kind: str, topic: Topic) -> list[Action]:
+    things = deed.objects or deed.places
+    if deed.verb in ("edit", "write", "create", "delete") and kind != "before":
+        if not things and deed.verb != "edit":
+            raise UnclearError("does not say which files")
+        own = structs.replace(deed, verb="edit" if deed.verb == "write" else deed.verb)
+        if deed.objects and deed.objects[0].token["files"] == "code" and deed.places:
+            own, things = structs.replace(own, objects=[]), deed.places
+        if not own.objects:
+            own = structs.replace(own, places=[])
+        if areas := [each for each in things if each.token["area"] and not each.token["files"]]:
+            return [structs.replace(editing(_CODE, topic), conditions=(in_areas(areas),))]
+        actions = [action for thing in things for action in file_actions(thing, own)]
+        if deed.verb == "write" and not any(each.token["files"] for each in things):
+            actions = [structs.replace(action, verb=Verb.CREATE) for action in actions]
+        return [
+            editing(_CODE, topic)
+            if action.targets == _CODE and action.verb is Verb.EDIT
+            else action
+            for action in actions or [editing(_CODE, topic)]
+        ]
+    # What is merged has often been tested elsewhere, by CI.
+    is_merge = any(each.token["act"] == "merge" for each in things)
+    if deed.verb not in (None, "run", "use") or deed.places or is_merge or kind == "if":
+        raise UnclearError("names no moment")
+    return [run(*commands_of(thing, deed.verb)) for thing in things]
+
+
+def _verb_first(tokens: Tokens) -> Tokens:
+    """Read "any Go edit" and "`schema.ts` is changed" as "edit Go" and "edit `schema.ts`"."""
+    words = [word("delete") if token["moving"] else token for token in tokens]
+    words = [token for token in words if not _is_idle(token)]
+    named = meaningful(words)
+    if not named:
+        return [word("edit")] if any(token["incident"] for token in tokens) else words
+    if named[0]["files"] == "code" and not named[1:]:
+        return [word("edit")]
+    if named[0]["verb"] or named[0]["act"]:
+        return [named[0], *_without_changes(words[words.index(named[0]) + 1 :])]
+    if not any(token["verb"] == "edit" or token["files"] == "code" for token in named):
+        return words
+    return [
+        word("edit"),
+        *_without_changes([t for t in words if t["verb"] not in ("edit", "write")]),
+    ]
+
+
+def _is_idle(token: Token) -> bool:
+    tells = token.roles.keys() & {"verb", "preposition", "noun", "act"}
+    return bool(token["incident"] or token["finish"]) and not tells
+
+
+def _without_changes(tokens: Tokens) -> Tokens:
+    """ "Rust changes" and "changes to `src/`" name the files."""
+    others = [
+        t
+        for t in tokens
+        if t["files"] != "code" and not (t["verb"] == "edit" and t.text.endswith("s"))
+    ]
+    is_named = any(token["files"] or token["literal"] or token["area"] for token in others)
+    if not is_named or any(token["join"] for token in tokens[:1]):
+        return tokens
+    return list(dropwhile(lambda token: token["preposition"] == "to", others))

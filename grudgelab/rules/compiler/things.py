@@ -1,0 +1,163 @@
+"""The thing that a run of words names: "the raw `console.log` calls", "secret files (`.env`)"."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from grudgelab.rules.compiler.clauses import unread
+from grudgelab.rules.compiler.jobs import job_named
+from grudgelab.rules.compiler.knowledge import languages, tools
+from grudgelab.rules.compiler.tokens import Token, Tokens, spell
+
+_NAMING = {
+    "literal",
+    "act",
+    "activity",
+    "files",
+    "text",
+    "construct",
+    "channel",
+    "branch",
+    "part",
+    "area",
+}
+_MOST_TRAILING_WORDS = 2
+_LONGEST_GLOSSED_NAME = 4
+
+
+class Thing(Struct, frozen=True):
+    token: Token
+    noun: str | None = None
+    """What a noun beside it calls it: path, code, module, text, command, flag, branch or tool."""
+    preposition: str | None = None
+    existing: bool = False
+    """Only those of its kind that were there before."""
+
+
+def things_named(group: Tokens, preposition: str | None) -> Iterator[Thing]:
+    if not group:
+        return
+    if preposition in ("for", "to") and (job := job_named(group)):
+        yield Thing(job, "purpose", preposition)
+        return
+    if preposition == "in" and group[-1]["area"] and all(map(_describes, group[:-1])):
+        yield Thing(group[-1], "area", preposition)
+        return
+    if preposition in ("in", "on") and all(token["anywhere"] for token in group):
+        return
+    existing = any(token["age"] for token in group)
+    group = [token for token in group if not token["age"]] or group
+    if _is_named_by_gloss(group, preposition):
+        yield from (
+            Thing(name, group[-1]["noun"], preposition, existing) for name in group[-1].gloss
+        )
+    elif preposition and len(group) == 1 and group[0]["channel"]:
+        yield Thing(group[0], None, preposition)
+    elif thing := _one_thing(group):
+        yield Thing(thing.token, thing.noun, preposition, existing)
+    elif _states_purpose(group, preposition):
+        yield Thing(Token(spell(group), 0, {"purpose": ""}), "purpose", preposition)
+    elif preposition or not _is_class_of_things(group):
+        raise unread(group)
+    elif existing:
+        yield Thing(Token("files", 0, {"files": "any"}), "path", existing=True)
+
+
+def _one_thing(group: Tokens) -> Thing | None:
+    if len(group) == 2 and group[0]["text"] and group[1]["literal"]:
+        group = group[:1]  # In 'an em dash "—"', the quote only shows one.
+    heads = (
+        [token for token in group if token["literal"] in ("code", "quote")]
+        or [token for token in group if token["construct"]]
+        or [token for token in group if token["literal"]]
+        or [token for token in group if token.roles.keys() & _NAMING]
+    )
+    if not heads:
+        return None
+    head = heads[0]
+    at = next(index for index, token in enumerate(group) if token is head)
+    before, after = group[:at], [token for token in group[at + 1 :] if not _noun(token)]
+    # "Destructive git commands" are some of them.
+    is_program = head["literal"] and head.text in tools().programs
+    is_exact = (
+        head["literal"] or head["construct"] or head["text"]
+    ) and head.text not in tools().families
+    if before and (name := head["construct"]) and languages().construct[name].vague:
+        return None  # "Block comments" are not all comments.
+    if not all(_names_sort(token, head) or (is_exact and _describes(token)) for token in before):
+        return None
+    if after and (is_program or not (head["literal"] == "code" and _only_classify(after))):
+        return None
+    nouns = [noun for token in group if token is not head and (noun := _noun(token))]
+    return Thing(head, nouns[-1] if nouns else None)
+
+
+def _names_sort(token: Token, head: Token) -> bool:
+    """In "flag `print` calls", the first word is a verb."""
+    return bool(_noun(token)) and (token["noun"] != "flag" or head.text.startswith("-"))
+
+
+def _describes(token: Token) -> bool:
+    """ "Python's", "React", "native": words that say what a name is, and pick out no part of it."""
+    text = token.text
+    is_proper = text[0].isupper() and token.start > len("**") and not token["narrowing"]
+    possessive = text.endswith(("'s", "\u2019s")) and not token["consent"]
+    is_plain = token["literal"] != "code" and not token["limiting"]
+    is_platform = token["literal"] == "bare" and " " not in text
+    return is_plain and bool(token["descriptive"] or is_proper or possessive or is_platform)
+
+
+def _only_classify(words: Tokens) -> bool:
+    """ "`@latest` syntax" and "`as` type casting" say what sort of thing the name is."""
+    limits = {"literal", "limiting", "narrowing", "soft", "consent", "finite", "pronoun", "mood"}
+    return len(words) <= _MOST_TRAILING_WORDS and not any(
+        token.roles.keys() & limits
+        or (
+            token.text.endswith(("ly", "ed", "ing"))
+            and token.text not in ("casting", "logging", "typing")
+        )
+        or not token.text[0].isalpha()
+        for token in words
+    )
+
+
+def _states_purpose(group: Tokens, preposition: str | None) -> bool:
+    if any(token.roles.keys() & {"narrowing", "soft", "consent", "mood"} for token in group):
+        return False
+    is_role = preposition == "with" and all(token["role"] for token in group)
+    return (
+        is_role
+        or preposition == "for"
+        or (preposition == "to" and not group[0]["literal"] and len(group) > 1)
+    )
+
+
+def _is_class_of_things(group: Tokens) -> bool:
+    """ "Files" or "commands", which a place after them narrows down."""
+    nouns = {_noun(token) for token in group if not token["descriptive"]}
+    return nouns in ({"command"}, {"path"})
+
+
+def _is_named_by_gloss(group: Tokens, preposition: str | None) -> bool:
+    """ "Secret files (`.env`)", "commands like `rm -rf`", "the server (`npm start`)"."""
+    last = group[-1]
+    names_itself = last.roles.keys() & {
+        "literal",
+        "act",
+        "activity",
+        "text",
+        "construct",
+        "channel",
+    }
+    if not last.gloss or names_itself or len(group) > _LONGEST_GLOSSED_NAME:
+        return False
+    if any(token["narrowing"] or token["literal"] == "code" for token in group):
+        return False
+    if preposition:
+        return preposition == "in" and all("/" in name.text for name in last.gloss)
+    # "Commands (`git`)" names a family of commands, of which only some are meant.
+    return not any(name.text in tools().families for name in last.gloss)
+
+
+def _noun(token: Token) -> str | None:
+    return "code" if token["channel"] in ("comments", "code") else token["noun"]
