@@ -1,6 +1,7 @@
 """Stage 1: a markdown file as headings, paragraphs, bullets, table rows and commented commands."""
 
 import re
+import textwrap
 from enum import Enum, auto
 
 from markdown_it import MarkdownIt
@@ -13,9 +14,11 @@ from grudgelab.rules.finding.front_matter import split_front_matter
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.M | re.S)
 _NO_PROSE = re.compile(r"^[ \t]*(?:</?[A-Za-z][^<>\n]*>|@\S+)[ \t]*$", re.M)
+# Markdown would take the indented text inside `<important>` for code.
+_TAGGED = re.compile(r"^(<(\w+)>\n)((?:(?:[ \t].*)?\n){1,200})(?=</\2>)", re.M)
 _BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?=[ \t])", re.M)
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
-_LEADING_SPAN = re.compile(r"(?:[^`]{0,30}?[:|*] ?|Use )?\**`([^`]+)`")
+_LEADING_SPAN = re.compile(r"(?:[^`]{0,30}?[:|*] ?|Use |An? )?\**`([^`]+)`")
 _SHELLS = {"", "text", "bash", "sh", "shell", "zsh", "console"}
 
 
@@ -66,6 +69,7 @@ def _prose_only(text: str) -> str:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     _, markdown = split_front_matter(text)
     text = "\n" * (text.count("\n") - markdown.count("\n")) + markdown
+    text = _TAGGED.sub(lambda match: match[1] + textwrap.dedent(match[3]), text)
     return _BULLET.sub(r"\1-", _NO_PROSE.sub("", _COMMENT.sub(_blank, text)))
 
 

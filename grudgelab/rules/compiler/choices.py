@@ -74,7 +74,9 @@ def _is_choice(clause: Clause, words: Tokens) -> bool:
         return False
     if clause.mood in ("prefer", "only") or words[0]["verb"]:
         return True
-    return all(token["literal"] or token["manner"] or token["option"] for token in words)
+    return all(
+        token["literal"] or token["manner"] or token["option"] or token.gloss for token in words
+    )
 
 
 def with_remedy(check: Check, chosen: Tokens) -> Check:

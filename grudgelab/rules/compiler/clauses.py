@@ -116,7 +116,8 @@ def _lift_brackets(sentence: Tokens) -> tuple[list[Token], list[Tokens]]:
     remarks: list[Tokens] = []
     inside: list[Token] = []
     depth = 0
-    for token in [*sentence, Token(")", 0, {"mark": "close"})]:
+    closed = [*sentence, Token(")", 0, {"mark": "close"})]
+    for token, following in zip(closed, [*closed[1:], closed[-1]], strict=True):
         if token["mark"] not in ("open", "close"):
             (inside if depth else outside).append(token)
             continue
@@ -139,6 +140,13 @@ def _lift_brackets(sentence: Tokens) -> tuple[list[Token], list[Tokens]]:
             for each in meaningful(inside)
         ) and meaningful(inside):
             outside += [word("in"), *inside]
+        elif (
+            inside[0]["link"] in ("if", "after")
+            and following["join"]
+            and outside[1:]
+            and outside[-1]["literal"]
+        ):
+            outside.pop()  # In "`a`, `b` (once it exists) and `c`", only `b` is in doubt.
         elif _qualifies(inside):
             outside += inside
         else:
@@ -233,6 +241,7 @@ def _starts_clause(part: Tokens, join: Token, rest: Tokens) -> bool:
         return True
     # After a ban, ", use X" is the remedy, but ", push or merge" goes on with the list.
     listed = any(a["join"] in ("or", "and") and _is_verb(b) for a, b in pairwise(rest))
+    listed |= len(rest) > 1 and bool(rest[1]["join"]) and bool(first["act"])
     return _is_verb(first) and not first["literal"] and not first["channel"] and not listed
 
 

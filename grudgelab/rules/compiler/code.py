@@ -57,6 +57,7 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
         if in_string or thing.token["literal"] == "quote" or name.startswith("use ")
         else "code"
     )
+    field = "text" if re.fullmatch(r":\w+:", name) else field  # A field of a docstring.
     return (_adding_in(deed, topic, language, field, _as_shown(bare, name)),)
 
 

@@ -110,6 +110,8 @@ def _on_branches(commands: tuple[str, ...], places: list[Thing]) -> Actions:
         )
     if all(starts_with(command, "git commit") for command in commands):
         return (run(*commands, where=current),)
+    if "git merge" in commands and all(place.preposition != "on" for place in places):
+        return (run("git merge", where=current), run("gh pr merge"))
     raise unread([place.token for place in places])
 
 

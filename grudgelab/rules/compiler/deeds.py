@@ -11,10 +11,12 @@ from msgspec import Struct, field
 
 from grudgelab.rules.compiler.clauses import is_filler, meaningful, unread
 from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.things import Thing, things_named
 from grudgelab.rules.compiler.tokens import Token, Tokens
 
 _UNKNOWN = "unknown"
+_LONGEST_NAME = 3
 
 
 class Deed(Struct):
@@ -64,7 +66,14 @@ def _leave_out(deeds: list[Deed], item: Tokens, verb_first: bool) -> None:
     words = [t for t in item if not _is_silent(t) and t.text not in ("other", "similar")] or item
     verb = _verb(words, deeds[-1] if deeds else Deed())
     own_verb = bool(verb or words[0]["imperative"] or words[0]["act"])
-    qualified = any(map(_may_qualify_others, words[1:] if verb else words))
+    rest = words[1:] if verb or words[0]["limiting"] else words
+    qualified = any(map(_may_qualify_others, rest))
+    if (
+        deeds and len(item) > _LONGEST_NAME and item[0].text not in ("other", "any")
+    ):  # "Never use `head`, or pipe the output of tests"
+        deeds[-1].objects = [
+            each for each in deeds[-1].objects if each.token.text not in tools().general
+        ]
     if deeds and qualified and not (own_verb and deeds[-1].has_object):
         last = deeds[-1]
         # Its qualifier may cover the whole list, back to an item that has a place of its own.
@@ -81,7 +90,7 @@ def _leave_out(deeds: list[Deed], item: Tokens, verb_first: bool) -> None:
 
 def _is_bare_name(words: Tokens) -> bool:
     """ "Secrets" or "magic numbers", where "mix `a`" would start with a verb that we lack."""
-    return len(words) <= 3 and not any(token["literal"] for token in words)
+    return len(words) <= _LONGEST_NAME and not any(token["literal"] for token in words)
 
 
 def _may_qualify_others(token: Token) -> bool:

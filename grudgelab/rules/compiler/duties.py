@@ -126,6 +126,7 @@ def _reading_checks(
     named = [
         token for token in takewhile(lambda t: not t["preposition"], words) if token["literal"]
     ]
+    named = named or [token for token in words if token["literal"]][:1]  # "The guide in `a.md`"
     is_choice = any(token["join"] == "or" or token["soft"] for token in words)
     if not named or is_choice or not before or not all(_DOCUMENT.fullmatch(t.text) for t in named):
         raise unread(words)

@@ -13,6 +13,7 @@ from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import BANS, Clause, meaningful
 from grudgelab.rules.compiler.content import in_channel
 from grudgelab.rules.compiler.files import file_group
+from grudgelab.rules.compiler.headers import header_checks
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import is_path
 from grudgelab.rules.compiler.naming import (
@@ -37,7 +38,7 @@ def format_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
     if not meaningful(words) or _is_limited(clause):
         return []
     label = label if len(meaningful(label)) <= LONGEST_LABEL else ()
-    if checks := file_name_checks(clause, topic, label):
+    if checks := file_name_checks(clause, topic, label) or header_checks(clause, topic):
         return checks
     if is_about_branches(words, topic, label):
         return branch_checks(words, clause.mood, label)
@@ -111,7 +112,9 @@ def _is_about_something_else(words: Tokens, label: Tokens) -> bool:
 
 
 def _channels(words: Tokens) -> set[str | None]:
-    return {token["channel"] for token in words} & {"commit", "subject", "pr_title", "pr"}
+    return {
+        token["channel"] or ("commit" if token["act"] == "commit" else None) for token in words
+    } & {"commit", "subject", "pr_title", "pr"}
 
 
 def titles_of(words: Tokens, topic: Topic, label: Tokens) -> list[str]:

@@ -134,7 +134,9 @@ def required_flag_checks(clause: Clause) -> list[Check]:
 
 
 def _usual_owners(flag: str) -> list[str]:
-    if owners := [habit.command for habit in tools().habit.values() if habit.flag == flag]:
+    if owners := [
+        habit.command for habit in tools().habit.values() if flag in (habit.flag, *habit.aliases)
+    ]:
         return owners
     raise UnclearError(f"does not say which command takes `{flag}`")
 

@@ -131,7 +131,8 @@ def has_one_use(name: str, *, replaced: bool) -> bool:
     if name.startswith("git ") and " -" not in name and name.count(" ") == 1:
         return name == "git stash" or replaced
     is_known = bare in identifiers() or bare in libraries() or bare in languages().construct
-    return replaced or is_known or name.startswith("-") or len(name.split()) > 1
+    is_helper = re.fullmatch(r"(?!use[A-Z])[a-z][\w.]*[a-z][A-Z]\w+", bare)
+    return replaced or is_known or bool(is_helper) or name.startswith("-") or len(name.split()) > 1
 
 
 def as_place(condition: Tokens) -> Tokens:

@@ -30,6 +30,11 @@ def listing_checks(lead_in: Tokens, topic: Topic, names: Sequence[str]) -> list[
     says_branch = "branch" in shapes or any(token["noun"] == "branch" for token in lead_in)
     if (topic.branches or says_branch) and (checks := listed_branch_checks(names)):
         return checks
+    sections = [name.lstrip("# ") for name in names if name.startswith("## ")]
+    about_prs = topic.channel == "pr" or any(token["channel"] == "pr" for token in lead_in)
+    if sections and about_prs and any(token["mood"] == "must" for token in lead_in):
+        lacking = (in_channel("pr", Operator.LACKS, section) for section in sections)
+        return [Check(Kind.COMMIT_FORMAT, Never((each,))) for each in lacking]
     types = commit_types(names)
     insists = any(
         t["mood"] in ("must", "only") or re.match("(?i)allowed|valid", t.text) for t in lead_in

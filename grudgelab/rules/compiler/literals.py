@@ -17,6 +17,9 @@ _PATH = re.compile(r"(?:[\w.*/~@{},\[\]-]|<[\w-]+>(?=[/.\w-])|(?<=/)<[\w-]+>)+")
 _DECORATION = re.compile(
     r"""(?: (?:-m )?["'][^"']*["']| \.\.\.| \[[^]]*\]| \{\w+\}| <[^<>]* [^<>]*>|(?<=>)\.\.\.)+$"""
 )
+_CSS_CLASS = re.compile(
+    r"(?:text|bg|border|font|rounded|shadow|space|gap|[pm][xytblr]?|[wh])-[\w*/-]+"
+)
 _TASK = re.compile(r"[a-z][\w-]*(?::[a-z][\w-]*)+")
 _CODE = re.compile(
     r"\w(?:\.|::|_)\w|\w[(!]|^[@#!.]|^//|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|:$|^node:"
@@ -101,6 +104,17 @@ def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
     marked = thing.token["literal"] == "code"
     if (marked and (noun == "code" or _CODE.search(text))) or _MEMBER.fullmatch(text):
         return "code"
+    if marked and _CSS_CLASS.fullmatch(text):
+        return "code"
+    first, *rest = text.split() or [""]
+    if (
+        marked
+        and verb == "use"
+        and rest
+        and _COMMAND.fullmatch(text)
+        and first not in languages().statements
+    ):
+        return "command"
     if marked and noun in ("text", "line"):
         return "text"
     if marked and (text in languages().keyword or not _COMMAND.fullmatch(text)):
@@ -147,7 +161,12 @@ def _may_differ(last: str, before: str) -> bool:
     if last in cosmetic:
         return True
     is_value = before.startswith("-") and before not in cosmetic
-    is_folder = last in (".", "./...", "src", "tests") or last.endswith("/") or last.startswith("<")
+    is_folder = (
+        last in (".", "./...", "src", "tests")
+        or last.endswith("/")
+        or last.startswith("<")
+        or last.isupper()
+    )
     return is_folder and not is_value
 
 

@@ -69,16 +69,13 @@ def branch_checks(words: Tokens, mood: str | None, label: Tokens) -> list[Check]
         token["preposition"] == "for" and not after["shape"]
         for token, after in pairwise(meaningful([*label, *words]))
     )
-    is_general = (
-        patterns[0].startswith(("[", "("))
-        or mood in ("must", "only")
-        or any(token["shape"] == "branch" for token in words)
-        or "/" not in names[0]
-        or re.search("[<{]", names[0])
-    )
+    # `feature/` is one of several prefixes unless the rule insists, but `claude/` needs no others.
+    is_kind = names[0].partition("/")[0] in tools().commit_types | tools().branch_kinds
+    is_general = mood in ("must", "only") or not is_kind
     kinds = {pattern[:3] for pattern in patterns}
     is_list = patterns[2:] or ("fea" in kinds and kinds & {"fix", "bug"})
-    is_whole = is_list or ((is_general or patterns[1:]) and not for_some)
+    is_named = is_general and (re.search(r"[<{*]|/$|^[A-Z]", names[0]) or mood)
+    is_whole = is_list or ((is_named or patterns[1:]) and not for_some)
     return [*checks, _misnamed(Operator.LACKS, _starting(patterns))] if is_whole else checks
 
 

@@ -69,7 +69,8 @@ def _rule_in_comment(tokens: Tokens) -> Tokens:
 
 
 def _rules_on_command(clause: Clause) -> bool:
-    is_duty = clause.mood == "must" and clause.linked("before", "after")
+    says_run = any(token.text.lower() == "run" for token in clause.body)
+    is_duty = (clause.mood == "must" or says_run) and clause.linked("before", "after")
     is_ban = clause.mood == "ban" and any(token["verb"] == "run" for token in clause.body)
     return bool(is_duty or is_ban) and is_unfinished(clause)
 

@@ -127,7 +127,12 @@ def _next_context(
     # A fronted condition covers the rest of its sentence; a mood does not.
     links = [link for link in clause.links if link.fronted]
     topic = outer.topic if is_instruction(clause) else narrow(outer.topic, clause.tokens)
-    if following and following.opener == "join" and (clause.subject or not is_instruction(clause)):
+    if (
+        following
+        and following.opener == "join"
+        and not clause.linked("rather")
+        and (clause.subject or not is_instruction(clause))
+    ):
         links.append(Link("if", clause.tokens, fronted=True))
     return Context(topic, under(links), outer.label)
 

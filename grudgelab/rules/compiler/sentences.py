@@ -148,7 +148,7 @@ def _apposition(named: Clause, clause: Clause) -> Clause | None:
 
 def _is_remark(previous: Clause, clause: Clause) -> bool:
     """ "Read-only mode - no commits" describes the mode."""
-    if any(token["form"] or is_known_code(token.text) for token in clause.body):
+    if any(token["form"] or token["text"] or is_known_code(token.text) for token in clause.body):
         return False
     return clause.mood == "no" and clause.opener != "colon" and not is_instruction(previous)
 

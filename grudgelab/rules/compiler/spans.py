@@ -45,7 +45,7 @@ def snippet_regex(text: str) -> str | None:
     """The code as anyone would space and quote it, with any name for a stand-in."""
     parts: list[str] = []
     telling = False
-    for piece in _PIECE.finditer(text.removesuffix(";")):
+    for piece in _PIECE.finditer(re.sub(r";$|(?<=:)\)$", "", text)):
         kind, written = piece.lastgroup or "", piece[0]
         is_prefix = written in "fbr" and text[piece.end() : piece.end() + 1] in ("'", '"')
         if kind == "name" and is_stand_in(written) and not is_prefix:

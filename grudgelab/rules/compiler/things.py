@@ -37,7 +37,7 @@ class Thing(Struct, frozen=True):
 def things_named(group: Tokens, preposition: str | None) -> Iterator[Thing]:
     if not group:
         return
-    if preposition in ("for", "to") and (job := job_named(group)):
+    if preposition in ("for", "to", "with") and (job := job_named(group)):
         yield Thing(job, "purpose", preposition)
         return
     if preposition == "in" and group[-1]["area"] and all(map(_describes, group[:-1])):
@@ -149,6 +149,8 @@ def _is_named_by_gloss(group: Tokens, preposition: str | None) -> bool:
         "construct",
         "channel",
     }
+    if last.gloss[1:] and group[1:] and last["noun"] == "code" and not preposition:
+        return not any(token["narrowing"] and not token["descriptive"] for token in group)
     if not last.gloss or names_itself or len(group) > _LONGEST_GLOSSED_NAME:
         return False
     if any(token["narrowing"] or token["literal"] == "code" for token in group):

@@ -97,7 +97,7 @@ def _words(text: str) -> list[str]:
         text = text.strip("_")
     if text.lower() in known.articles or not text.strip("_"):
         return []
-    parts = text.lower().split("/")
+    parts = re.split(r"[/+]", text.lower())
     if len(parts) > 1 and (
         tools().programs.issuperset(parts)
         or all(
@@ -106,7 +106,7 @@ def _words(text: str) -> list[str]:
             for part in parts
         )
     ):
-        return " / ".join(parts).split()
+        return (" and " if "+" in text else " / ").join(parts).split()
     return [text]
 
 

@@ -1,0 +1,61 @@
+"""Stage 5, for "every file starts with X"."""
+
+import re
+
+from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Regex, Verb
+from grudgelab.rules.compiler.checks import Check
+from grudgelab.rules.compiler.clauses import Clause, meaningful
+from grudgelab.rules.compiler.files import file_group
+from grudgelab.rules.compiler.knowledge import languages
+from grudgelab.rules.compiler.literals import is_path
+from grudgelab.rules.compiler.spans import COMMENT_MARK, snippet_regex
+from grudgelab.rules.compiler.topics import Topic
+from grudgelab.rules.model import Kind
+
+
+def header_checks(clause: Clause, topic: Topic) -> list[Check]:
+    """Only a new file shows its whole text, so only new files are checked."""
+    words = meaningful(clause.tokens)
+    shown = [
+        each
+        for token in words
+        for each in (token, *token.gloss)
+        if each["literal"] in ("code", "quote")
+    ]
+    if clause.mood not in (None, "must") or clause.links or len(shown) != 1:
+        return []
+    text = shown[0].text
+    known = next((name for mark, name in languages().header.items() if mark in text), None)
+    on_files = any(
+        token["noun"] == "path" or "file" in token.text.lower()
+        for token in words
+        if token not in shown
+    )
+    is_sweeping = any(
+        token.text.lower() in ("all", "every", "each", "new", "always") for token in clause.tokens
+    )
+    is_first = any(token["heading"] for token in words) or known
+    limited = any(
+        (token.roles.keys() & {"area", "narrowing", "limiting"} and token.text != "at")
+        or token["files"] == "tests"
+        for token in words
+    )
+    line = COMMENT_MARK.sub("", text)
+    if (
+        not (on_files and is_sweeping and is_first)
+        or limited
+        or is_path(text)
+        or re.search(r"\.\.\.|<\w+>|\d{4}", line)
+    ):
+        return []
+    named = (
+        name for token in words if (name := token["files"]) and languages().files[name].identifiers
+    )
+    files = file_group(known or next(named, None) or topic.language or "code")
+    missing = Condition("text", Operator.LACKS, (Regex(snippet_regex(line) or re.escape(line)),))
+    return [
+        Check(
+            Kind.FORBIDDEN_CONTENT,
+            Never((Action(Verb.CREATE, files, ("__init__.py",), (missing,)),)),
+        )
+    ]
