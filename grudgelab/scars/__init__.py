@@ -1,0 +1,1 @@
+"""Capturing an agent's run, replaying it in a frozen world, and keeping a failure as a Scar."""
