@@ -11,6 +11,10 @@ from grudgelab.predicates.parser import MAX_LENGTH, parse
 from grudgelab.rules.compiler import compile_rules
 
 CONVENTIONAL = 'never run "git commit" where subject lacks conventional_prefix'
+FEATURE_OR_FIX = (
+    'never run "git checkout -b" or "git switch -c" or "git worktree add -b"'
+    ' where name lacks regex "^(?:feature/|fix/)"'
+)
 SUDO = 'never run "sudo"'
 LINT = 'must run "make lint" before run "git push" since edit code'
 
@@ -49,6 +53,10 @@ LINT = 'must run "make lint" before run "git push" since edit code'
         ("## Tone\n- Never use `!`", []),
         ("## Commits\n- Body: no trailing period\n- Common scopes: `a`, `b`, `c`", []),
         ("## Commits\n- Types: `feat`, `fix`, etc.", [CONVENTIONAL]),
+        ("<important>\n    Never use sudo.\n</important>", [SUDO]),
+        ("## Branches\n- `feature/{name}`: new work\n- `fix/{name}`: repairs", [FEATURE_OR_FIX]),
+        ("If you write PRs, issues, etc., follow these rules:\n- don't use emojis", []),
+        ("```sh\n# All checks - run before pushing\nmake lint\n```", [LINT]),
         ("Never use sudo\nNo emojis", [SUDO, "never say emoji"]),
     ],
 )

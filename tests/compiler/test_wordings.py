@@ -83,6 +83,15 @@ SAME = {
 }
 
 UNSAFE = [
+    "Prefer the other tools over Bash.",
+    "Never run destructive `git` subcommands on shared clones.",
+    "Do not flag `print` calls.",
+    "Don't add comments that restate the code.",
+    "Use `feature/` for new features.",
+    "Don't use `useEffect` for data fetching.",
+    "Don't write tests for trivial getters.",
+    "Never use `a_b` and `c_d` together.",
+    "Never use `head`, or pipe the output of tests.",
     "Never run `git rebase` on shared branches.",
     "On Windows, never use `rm`.",
     "Never use `grep` (except in pipes).",

@@ -40,7 +40,7 @@ _VERBS = {
     "command": (None, "run", "use", "stage"),
     "flag": (None, "run", "use", "pass", "write", "stage"),
     "path": (*FILE_VERBS, "write"),
-    "code": (None, "use", "write", "leave", "stage", "create", "import"),
+    "code": (None, "use", "write", "leave", "stage", "create", "import", "raise"),
     "module": (None, "use", "import", "write"),
     "text": (None, "use", "write", *SPEECH_VERBS, "leave"),
     "tool": (None, "use", "run"),
@@ -109,6 +109,8 @@ def _forbid(deeds: list[Deed], topic: Topic, replaced: bool) -> list[Check]:
             try:
                 for thing in _for_purposes(named, deed, replaced):
                     sort = _sort(thing, own)
+                    if replaced and thing.token.text == "Bash":
+                        raise UnclearError("rejects the shell only where a tool can do the job")
                     undone = sort == "code" and (committed or deed.verb in ("leave", "stage"))
                     actions = _actions(sort, thing, own, topic)
                     found.setdefault((sort, undone), []).extend(actions)

@@ -28,7 +28,7 @@ from grudgelab.rules.compiler.tokens import (
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
-_TELLING_VERBS = ("run", "import", "edit", "say", "stage")
+_TELLING_VERBS = ("run", "import", "edit", "say", "stage", "raise")
 
 
 def choice_checks(clause: Clause, topic: Topic) -> list[Check]:

@@ -184,7 +184,7 @@ def _split(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
             aside = starting
         elif (
             not aside
-            or token["link"] in ("unless", "except")
+            or token["link"] in ("unless", "except", "without", "until")
             or (aside == "reason" and _hedges(token))
         ):
             part.append(token)

@@ -34,6 +34,10 @@ def adding(globs: tuple[Term, ...], field: str, pattern: Term) -> Action:
 
 def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     text = thing.token.text
+    if deed.verb == "raise" and thing.token["literal"]:
+        error = re.escape(text.partition("(")[0].removeprefix("new "))
+        raising = Regex(rf"\b(?:raise|throw(?: new)?) +{error}\b")
+        return (_adding_in(deed, topic, None, "code", raising),)
     if name := thing.token["construct"] or constructs().get(text):
         return (_construct_action(name, deed, topic),)
     if text.startswith("node:"):

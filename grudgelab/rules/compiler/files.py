@@ -38,7 +38,8 @@ def globs_of(thing: Thing) -> tuple[Term, ...]:
         return family.globs
     if text.startswith(".") and all(map(languages().extensions.__contains__, text[1:].split("."))):
         return (f"*{text}",)
-    if not text.strip("./"):
+    is_choice = thing.token["literal"] == "bare" and re.fullmatch(r"[A-Za-z]+/[A-Za-z]+", text)
+    if is_choice or not text.strip("./"):
         raise unread([thing.token])
     return (re.sub(r"<[\w-]+>|\{\w+\}", "*", re.sub(r"^\*/", "**/", text)),)
 

@@ -159,7 +159,8 @@ def _is_caveat(clause: Clause) -> bool:
     own = [
         link for link in clause.linked("unless", "except") if not link.fronted or not clause.body
     ]
-    return asks or bool(own)
+    dangling = not clause.body and clause.opener == "break" and clause.linked("without", "until")
+    return asks or bool(own or dangling)
 
 
 def _is_about_another(clause: Clause, checks: list[Check]) -> bool:
