@@ -83,6 +83,7 @@ SAME = {
 }
 
 UNSAFE = [
+    "`ci.yml` - conventional commit enforcement, dependency audit",
     "Prefer the other tools over Bash.",
     "Never run destructive `git` subcommands on shared clones.",
     "Do not flag `print` calls.",

@@ -98,6 +98,9 @@ def _is_about_something_else(words: Tokens, label: Tokens) -> bool:
     """ "Use `fix` for bugs" and "`a` triggers a release" tell of one sort of commit."""
     first = meaningful(words)[0]
     is_ours = first.roles.keys() - {"narrowing", "sample", "pronoun"} or first.text[0].isdigit()
+    unknown = [token for token in words if not token.roles]
+    if first["shape"] and len(unknown) > 1 and not any(token["literal"] for token in words):
+        return True  # "Conventional commit enforcement and dependency audit" is a caption.
     is_of_file = any(token["literal"] and is_path(token.text) for token in (first, *label))
     if (
         not (is_ours or _says_conventional(words))
