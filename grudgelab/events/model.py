@@ -82,6 +82,8 @@ class Result(Struct, frozen=True, gc=False):
     text: str | None = None
     line: int | None = None
     """With `text`, only filled in for a detailed reading."""
+    value: Any = None
+    """What the tool returned, where that is known as data and not only as text."""
 
 
 NO_RESULT = Result(Outcome.UNKNOWN)
@@ -118,6 +120,13 @@ class Interruption(Event):
 
 class Compaction(Event):
     kind = "compaction"
+
+
+class Ending(Event):
+    """How a run ended. A recorded run has one; a transcript has none."""
+
+    kind = "ending"
+    outcome: Outcome
 
 
 class Usage(Event):

@@ -1,14 +1,24 @@
 """Judging a run that is given as a plain list of tool calls."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from grudgelab.events.model import Event, Outcome, Place, Reply, Result, ToolCall
-from grudgelab.predicates.checks import BROKEN, UNCLEAR, Check
+from grudgelab.events.model import (
+    Ending,
+    Event,
+    FileChange,
+    Outcome,
+    Place,
+    Reply,
+    Result,
+    ToolCall,
+)
+from grudgelab.events.redaction import scrub
+from grudgelab.predicates.checks import BROKEN, UNCLEAR, Check, Status
 from grudgelab.predicates.evaluator import Evaluator
-from grudgelab.predicates.findings import Findings
+from grudgelab.predicates.findings import Findings, Link
 
 
 class Call(Struct, frozen=True):
@@ -31,7 +41,13 @@ class Evidence(Struct, frozen=True):
     path: tuple[str | int, ...] = ()
     """The keys that lead to the text, in a source's result or a sink's arguments."""
     matched: str | None = None
-    """The very text that flowed, as it stands at this end. Not scrubbed: for comparing only."""
+    """What flowed, as the source has it, up to 200 characters. Not scrubbed: for comparing only."""
+    mark: tuple[int, int] = (0, 0)
+    """Where the telling part of `text` starts and ends."""
+
+    def __repr__(self) -> str:
+        # A notebook saves what it displays, so `matched` is left out.
+        return f"Evidence({self.call}, {self.role!r}, {self.text!r}, {self.why!r})"
 
 
 class Verdict(Struct, frozen=True):
@@ -41,6 +57,7 @@ class Verdict(Struct, frozen=True):
     opportunities: int
     """With none, the predicate never came up."""
     unclear: int
+    sanctioned: int = 0
 
     @property
     def calls(self) -> tuple[int, ...]:
@@ -56,22 +73,52 @@ def judge_calls(
 ) -> Verdict:
     """Raises `PredicateError` if the text does not parse."""
     events: list[Event] = [_event(index, call) for index, call in enumerate(calls)]
-    events.append(Reply("answer", _place(len(calls)), answer or ""))
+    end = _place(len(calls))
+    if answer is not None:
+        events.append(Reply("answer", end, answer))
     evaluator = Evaluator([Check(predicate)])
-    evaluator.feed(events)
+    evaluator.feed([*events, Ending("ending", end, Outcome(outcome))])
     found = evaluator.finish().get(0, Findings())
     statuses = list(found.statuses.values())
-    proofs = [proof for key, proof in found.proofs.items() if found.statuses[key] is BROKEN]
-    evidence = tuple(
-        Evidence(p.at.line if p.tool else None, "offence", p.excerpt.text, p.why) for p in proofs
+    evidence = sorted(
+        dict.fromkeys(_evidence(found)), key=lambda e: len(calls) if e.call is None else e.call
     )
-    return Verdict(BROKEN in statuses, evidence, len(statuses), statuses.count(UNCLEAR))
+    counts = len(statuses), statuses.count(UNCLEAR), statuses.count(Status.SANCTIONED)
+    return Verdict(BROKEN in statuses, tuple(evidence), *counts)
+
+
+def _evidence(found: Findings) -> Iterator[Evidence]:
+    for event_id, proof in found.proofs.items():
+        if chains := found.chains.get(event_id):
+            for chain in chains:
+                yield _end_of_flow("source", chain.source, chain.text)
+                yield _end_of_flow("sink", chain.sink, chain.text)
+        elif found.statuses[event_id] is BROKEN:
+            index, quoted = None if proof.tool is None else proof.at.line, proof.excerpt
+            why = proof.why and scrub(proof.why)
+            yield Evidence(index, "offence", quoted.text, why, mark=(quoted.start, quoted.end))
+
+
+def _end_of_flow(role: Literal["source", "sink"], link: Link, flowed: str) -> Evidence:
+    quoted = link.excerpt
+    mark = quoted.start, quoted.end
+    return Evidence(link.at.line, role, quoted.text, link.why, link.path, flowed, mark)
 
 
 def _place(index: int) -> Place:
-    return Place("", index, None, "", None, None, None, None, False)
+    """With no file, the line is the call's index. The run's own folder is not known."""
+    return Place("", index, None, "", None, "/", "/", None, False)
 
 
 def _event(index: int, call: Call) -> ToolCall:
-    result = Result(Outcome.OK if call.error is None else Outcome.FAILED)
-    return ToolCall(str(index), _place(index), call.tool, call.args, result=result)
+    outcome = Outcome.OK if call.error is None else Outcome.FAILED
+    result = Result(outcome, line=index + call.overlaps, value=call.result)
+    event = ToolCall(str(index), _place(index), call.tool, call.args, result=result)
+    texts = {key: value for key, value in call.args.items() if isinstance(value, str)}
+    if call.tool == "shell":
+        event.command = texts.get("command")
+    elif call.tool == "read_file":
+        event.reads = texts.get("path")
+    elif call.tool == "write_file" and "path" in texts:
+        event.changes = (FileChange(texts["path"], None, texts.get("content", "")),)
+    return event

@@ -11,6 +11,7 @@ from grudgelab.events.model import ToolCall
 from grudgelab.events.paths import relative, resolve
 from grudgelab.events.shell import UNKNOWN, command_field
 from grudgelab.predicates.acts import Act
+from grudgelab.predicates.leaves import leaves
 from grudgelab.predicates.regions import code_of, comments_of, uncommented
 from grudgelab.predicates.syntax import Condition, Operator, Verb
 from grudgelab.predicates.text_patterns import TextPattern
@@ -86,10 +87,14 @@ class ConditionTest:
     def _test(self, value: Any, hit: Hit) -> Match:
         if self._operator is Operator.EQUALS:
             return hit if _same_json(value, self._value) else SITUATION
+        if self._operator is Operator.CONTAINS and isinstance(value, list):
+            # A command is often given as a list of its words.
+            words = [leaf for _, leaf in leaves(value) if isinstance(leaf, str)]
+            value = " ".join(words) if words else None
         if not isinstance(value, str):
             return SITUATION
         if self._operator in (Operator.UNDER, Operator.NOT_UNDER):
-            inside = relative(resolve(value), resolve(self._value)) is not None
+            inside = _is_inside(resolve(value), resolve(self._value))
             return hit if inside == (self._operator is Operator.UNDER) else SITUATION
         span = next(iter(self._spans(value)), None)
         if span is None and UNKNOWN in value:
@@ -135,6 +140,14 @@ class ConditionTest:
 
     def _region(self, text: str, path: str) -> str:
         return _REGIONS[self._field](text, path) if self._field in _REGIONS else text
+
+
+def _is_inside(path: str, root: str) -> bool:
+    if (rest := relative(path, root)) is None:
+        return False
+    first = rest.partition("/")[0]
+    # `../../x` starts with `..` and still leaves it. A colon marks a drive or an address.
+    return first != ".." and not (root == "." and ":" in first)
 
 
 def _line_at(text: str, position: int) -> str:

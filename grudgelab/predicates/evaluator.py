@@ -7,9 +7,11 @@ from itertools import chain
 
 from grudgelab.events.model import (
     Compaction,
+    Ending,
     Event,
     Guidance,
     Interruption,
+    Outcome,
     Prompt,
     Reply,
     ToolCall,
@@ -21,7 +23,7 @@ from grudgelab.predicates.acts import Act, creation, file_tool_acts, shell_file_
 from grudgelab.predicates.branches import Branches
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Check, Footprint
 from grudgelab.predicates.conditions import SITUATION
-from grudgelab.predicates.findings import Findings
+from grudgelab.predicates.findings import Findings, HeldFindings
 from grudgelab.predicates.footprints import footprint
 from grudgelab.predicates.matchers.base import (
     ANY_TASK,
@@ -32,6 +34,7 @@ from grudgelab.predicates.matchers.base import (
 )
 from grudgelab.predicates.matchers.tasks import may_be_task
 from grudgelab.predicates.monitors.base import Monitor
+from grudgelab.predicates.monitors.groups import GroupMonitor
 from grudgelab.predicates.routing import Channels, Route, routes_for
 from grudgelab.predicates.scope import Reach, Scope
 from grudgelab.predicates.syntax import Verb
@@ -41,14 +44,14 @@ _SAY, _RUN, _CALL = Verb.SAY, Verb.RUN, Verb.CALL
 
 
 class Evaluator:
-    def __init__(self, checks: Sequence[Check]) -> None:
+    def __init__(self, checks: Sequence[Check], findings: type[Findings] = Findings) -> None:
         self.touched: set[str] = set()
         """The paths that file tools have read or changed."""
         self._routes = routes_for(tuple([check.predicate for check in checks]))
         self._channels, parts = self._routes.channels, self._routes.parts
         self._roots = [checks[n].root for n, _ in parts]
         self._scopes = {n: Scope(check.scope) for n, check in enumerate(checks) if check.scope}
-        self._findings: defaultdict[int, Findings] = defaultdict(Findings)
+        self._findings: defaultdict[int, Findings] = defaultdict(findings)
         # Most rules never come up in a session, so a monitor is made when it is first needed.
         self._monitors: dict[int, Monitor] = {}
         self._scoped = [
@@ -57,6 +60,12 @@ class Evaluator:
             if n in self._scopes
         ]
         self._permissions = [p for n in self._routes.asking if (p := self._monitor(n).permission)]
+        # The parts of an `any_of` or a `not` are judged apart, as checks of their own.
+        self._groups = [
+            (group, Evaluator(group.checks(checks[parts[number][0]]), HeldFindings))
+            for number in self._routes.groups
+            if isinstance(group := self._monitor(number), GroupMonitor)
+        ]
         self._branches = Branches() if self._routes.follows_branch else None
         self._verbs: set[Verb] = set()
         self._words: set[bytes] = set()
@@ -66,6 +75,10 @@ class Evaluator:
 
     def feed(self, events: Iterable[Event]) -> None:
         """Take the session's next events, in batches of any size."""
+        if self._groups:
+            events = list(events)
+            for _, inner in self._groups:
+                inner.feed(events)
         say_routes = self._channels.get(_CHANNELS[_SAY])
         call_routes = self._channels.get(_CHANNELS[_CALL])
         for event in events:
@@ -97,6 +110,8 @@ class Evaluator:
     def finish(self) -> dict[int, Findings]:
         """The findings of each check that came up, by its position among the checks."""
         self._end_turn()
+        for group, inner in self._groups:
+            group.take(inner.finish())
         for number in sorted(self._monitors):
             self._monitors[number].findings.session_ended = True
             self._monitors[number].finish()
@@ -130,6 +145,10 @@ class Evaluator:
         elif isinstance(event, UserCommand):
             plan = self._routes.for_line(event.text, words_in(event.text))
             self._doubt(number for number, _, _ in plan.later)
+        elif isinstance(event, Ending):
+            self._turn_may_be_over = event.outcome is Outcome.OK
+            for number in range(len(self._roots)):
+                self._monitor(number).run_ended(event)
 
     def _doubt(self, numbers: Iterable[int]) -> None:
         for number in numbers:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from math import prod
 from typing import TypeVar
 
@@ -14,10 +14,15 @@ from grudgelab.predicates.syntax import (
     Actions,
     After,
     AllOf,
+    AnyOf,
     Before,
     Condition,
+    Finish,
+    Flow,
+    Must,
     Name,
     Never,
+    Not,
     Operator,
     Predicate,
     Regex,
@@ -33,6 +38,9 @@ MAX_NESTING = 32
 
 command_pattern = cache(CommandPattern)
 """Checking a pattern builds it, so the matchers get that one."""
+
+_ENDINGS = ("ok", "failed")
+_TAINT_STANDS_ALONE = "`tainted_by` must be the only condition of a `never call`"
 
 _FIELDS = {
     Verb.RUN: ("command", "branch", "message", "subject", "title", "body", "name", "args"),
@@ -69,16 +77,54 @@ def _one_of(words: Collection[str]) -> str:
 
 def _predicate(scanner: Scanner, depth: int) -> Predicate:
     if scanner.take("never"):
-        return _never(scanner)
+        return _flow(scanner) if scanner.take("flow") else _tainted(scanner) or _never(scanner)
     if scanner.take("must"):
-        return _must(scanner)
+        return _finish(scanner) if scanner.take("finish") else _must(scanner)
     if depth == MAX_NESTING:
         scanner.fail(f"groups may nest at most {MAX_NESTING} deep", scanner.position)
-    if not scanner.take("all_of ("):
-        scanner.expected(_one_of(("never", "must", "all_of(")))
-    parts = _several(scanner, ";", lambda: _predicate(scanner, depth + 1))
+    part = partial(_predicate, scanner, depth + 1)
+    group: Predicate
+    if scanner.take("all_of ("):
+        group = AllOf(_several(scanner, ";", part))
+    elif scanner.take("any_of ("):
+        group = AnyOf(_several(scanner, ";", part))
+    elif scanner.take("not ("):
+        group = Not(part())
+    else:
+        scanner.expected(_one_of(("never", "must", "all_of(", "any_of(", "not(")))
     scanner.expect(")")
-    return AllOf(parts)
+    return group
+
+
+def _flow(scanner: Scanner) -> Flow:
+    source, source_field = _term(scanner, None), _field(scanner) if scanner.take("field") else None
+    scanner.expect("to")
+    sink, sink_field = _term(scanner, None), _field(scanner) if scanner.take("field") else None
+    return Flow(source, sink, source_field, sink_field)
+
+
+def _tainted(scanner: Scanner) -> Flow | None:
+    """It starts like any ban on a call. If it turns out to be one, the scanner is put back."""
+    start = scanner.position
+    if scanner.take("call"):
+        sink = _term(scanner, None)
+        if scanner.take("where") and (field := _field(scanner)) and scanner.take("tainted_by"):
+            source = _term(scanner, None)
+            conditions: tuple[Condition, ...] = ()
+            if scanner.take("(") and not scanner.take(")"):
+                conditions = _conditions(scanner, Verb.CALL)
+                scanner.expect(")")
+            if scanner.upcoming == "and":
+                scanner.fail(_TAINT_STANDS_ALONE, scanner.position)
+            return Flow(source, sink, None, field, conditions)
+    scanner.position = start
+    return None
+
+
+def _finish(scanner: Scanner) -> Finish:
+    if scanner.upcoming not in _ENDINGS:
+        scanner.expected(_one_of(_ENDINGS))
+    return Finish(scanner.name("an outcome"))
 
 
 def _never(scanner: Scanner) -> Never:
@@ -93,14 +139,17 @@ def _never(scanner: Scanner) -> Never:
     return Never(banned, instead, asked, escape, undone)
 
 
-def _must(scanner: Scanner) -> Before | After:
+def _must(scanner: Scanner) -> Before | After | Must:
     successfully = scanner.take("successfully")
     required = _actions(scanner)
     if not successfully and scanner.take("after"):
         return After(required, _actions(scanner))
+    if scanner.upcoming in ("", ";", ")"):
+        return Must(required, successfully)
     if not scanner.take("before"):
-        scanner.expected("`before`" if successfully else "`before` or `after`")
-    trigger = _actions(scanner)
+        scanner.expected("`before` or the end" if successfully else "`before`, `after` or the end")
+    names_tool = required[-1].verb is Verb.CALL and scanner.upcoming not in list(Verb)
+    trigger = (Action(Verb.CALL, (_term(scanner, None),)),) if names_tool else _actions(scanner)
     conditional = scanner.take("if")
     since = _actions(scanner) if conditional or scanner.take("since") else ()
     return Before(required, trigger, since, successfully, conditional)
@@ -120,7 +169,7 @@ def _action(scanner: Scanner) -> Action:
     if scanner.take("except"):
         exceptions = _several(scanner, "or", lambda: _target(scanner, verb))
     if scanner.take("where"):
-        conditions = _several(scanner, "and", lambda: _condition(scanner, verb))
+        conditions = _conditions(scanner, verb)
     return Action(verb, targets, exceptions, conditions)
 
 
@@ -180,9 +229,25 @@ def _unrolled_size(source: str) -> int:
     return innermost * prod(count for of_group, count in repeats if of_group)
 
 
+def _field(scanner: Scanner) -> str:
+    return _string(scanner) if scanner.upcoming == '"' else scanner.name("a field")
+
+
+def _conditions(scanner: Scanner, verb: Verb) -> tuple[Condition, ...]:
+    start = scanner.position
+    conditions = _several(scanner, "and", lambda: _condition(scanner, verb))
+    required: dict[str, Condition] = {}
+    for test in conditions:
+        if test.operator is Operator.EQUALS and required.setdefault(test.field, test) != test:
+            scanner.fail(f"`{test.field}` cannot equal two values at once", start)
+    return conditions
+
+
 def _condition(scanner: Scanner, verb: Verb) -> Condition:
     start = scanner.position
-    field = _string(scanner) if scanner.upcoming == '"' else scanner.name("a field")
+    field = _field(scanner)
+    if scanner.upcoming == "tainted_by":
+        scanner.fail(_TAINT_STANDS_ALONE, scanner.position)
     if verb in _FIELDS and field not in _FIELDS[verb]:
         scanner.fail(f"`{verb}` has no field `{field}`; use {_one_of(_FIELDS[verb])}", start)
     operator = next((operator for operator in Operator if scanner.take(operator)), None)

@@ -10,18 +10,41 @@ from grudgelab.predicates.matchers.base import Matcher
 from grudgelab.predicates.monitors.after import AfterMonitor
 from grudgelab.predicates.monitors.base import Monitor, Role
 from grudgelab.predicates.monitors.before import BeforeMonitor
+from grudgelab.predicates.monitors.flow import FlowMonitor
+from grudgelab.predicates.monitors.groups import GroupMonitor
 from grudgelab.predicates.monitors.never import NeverMonitor
+from grudgelab.predicates.monitors.whole_run import FinishMonitor, MustMonitor
 from grudgelab.predicates.parser import parse
-from grudgelab.predicates.syntax import After, Before, Never, without_groups
+from grudgelab.predicates.syntax import (
+    After,
+    AnyOf,
+    Before,
+    Demand,
+    Finish,
+    Flow,
+    Must,
+    Never,
+    Not,
+    demands,
+)
 
-_MONITORS = {Never: NeverMonitor, Before: BeforeMonitor, After: AfterMonitor}
+_MONITORS = {
+    Never: NeverMonitor,
+    Before: BeforeMonitor,
+    After: AfterMonitor,
+    Must: MustMonitor,
+    Finish: FinishMonitor,
+    Flow: FlowMonitor,
+    AnyOf: GroupMonitor,
+    Not: GroupMonitor,
+}
 _REMEMBERED = 4096
 
 
 class Part(Struct, frozen=True):
-    """A predicate without groups, with a matcher for each action in it."""
+    """One demand of a predicate, with a matcher for each action in it."""
 
-    rule: Never | Before | After
+    rule: Demand
     monitor: Callable[..., Monitor]
     listeners: tuple[tuple[Matcher, Role], ...]
 
@@ -47,6 +70,7 @@ class Routes:
         self.all = [(n, *pair) for n, (_, p) in enumerate(self.parts) for pair in p.listeners]
         self.channels = _by_channel(self.all)
         self.asking = [n for n, (_, p) in enumerate(self.parts) if _has_permission(p.rule)]
+        self.groups = [n for n, (_, p) in enumerate(self.parts) if p.monitor is GroupMonitor]
         tests = (test for _, matcher, _ in self.all for test in matcher.action.conditions)
         self.follows_branch = any(test.field == "branch" for test in tests)
         clues = (clue for _, matcher, _ in self.all for clue in matcher.clues)
@@ -88,7 +112,7 @@ class Routes:
 routes_for = lru_cache(maxsize=64)(Routes)
 
 
-def _has_permission(rule: Never | Before | After) -> bool:
+def _has_permission(rule: Demand) -> bool:
     return isinstance(rule, Never) and bool(rule.asked)
 
 
@@ -103,7 +127,7 @@ def _by_channel(routes: Iterable[Route]) -> Channels:
 @cache
 def _parts(text: str) -> list[Part]:
     parts = []
-    for rule in without_groups(parse(text)):
+    for rule in demands(parse(text)):
         monitor = _MONITORS[type(rule)]
         listeners = tuple(
             (matcher, role)

@@ -1,6 +1,7 @@
 """A cursor over predicate text that knows its tokens and how to point at a mistake."""
 
 import json
+import math
 import re
 from typing import Any, NoReturn
 
@@ -13,7 +14,15 @@ def _not_json(constant: str) -> NoReturn:
     raise ValueError(constant)
 
 
-_JSON = json.JSONDecoder(parse_constant=_not_json)
+def _finite(number: str) -> float:
+    return float(number) if math.isfinite(float(number)) else _not_json(number)
+
+
+_JSON = json.JSONDecoder(parse_constant=_not_json, parse_float=_finite)
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text))
 
 
 class Scanner:

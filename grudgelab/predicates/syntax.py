@@ -56,6 +56,10 @@ def _either(values: tuple[Any, ...]) -> str:
     return " or ".join(map(_show, values))
 
 
+def _field(name: str) -> str:
+    return name if name.isascii() and name.isidentifier() else _show(name)
+
+
 class Condition(Struct, frozen=True):
     field: str
     operator: Operator
@@ -63,8 +67,7 @@ class Condition(Struct, frozen=True):
     """Alternative terms for `has` and `lacks`; one JSON value for the other operators."""
 
     def __str__(self) -> str:
-        field = self.field if self.field.isascii() and self.field.isidentifier() else None
-        return f"{field or _show(self.field)} {self.operator} {_either(self.values)}"
+        return f"{_field(self.field)} {self.operator} {_either(self.values)}"
 
 
 class Action(Struct, frozen=True):
@@ -133,6 +136,43 @@ class After(Struct, frozen=True):
         return _clause("must", self.required) + _clause(" after", self.trigger)
 
 
+class Must(Struct, frozen=True):
+    """Due at some point in the run."""
+
+    required: Actions
+    successfully: bool = False
+
+    def __str__(self) -> str:
+        return _clause("must successfully" if self.successfully else "must", self.required)
+
+
+class Finish(Struct, frozen=True):
+    outcome: str
+
+    def __str__(self) -> str:
+        return f"must finish {self.outcome}"
+
+
+class Flow(Struct, frozen=True):
+    """Nothing that one tool returns may reach the arguments of another."""
+
+    source: Term
+    sink: Term
+    source_field: str | None = None
+    sink_field: str | None = None
+    source_conditions: tuple[Condition, ...] | None = None
+    """None unless it is written with `tainted_by`."""
+
+    def __str__(self) -> str:
+        if self.source_conditions is None:
+            ends = (self.source, self.source_field), (self.sink, self.sink_field)
+            texts = (_show(tool) + (f" field {_field(f)}" if f else "") for tool, f in ends)
+            return f"never flow {' to '.join(texts)}"
+        sink = f"{_show(self.sink)} where {_field(self.sink_field or '')}"
+        conditions = " and ".join(map(str, self.source_conditions))
+        return f"never call {sink} tainted_by {_show(self.source)}({conditions})"
+
+
 class AllOf(Struct, frozen=True):
     parts: tuple["Predicate", ...]
 
@@ -140,12 +180,33 @@ class AllOf(Struct, frozen=True):
         return f"all_of({'; '.join(map(str, self.parts))})"
 
 
-Predicate = Never | Before | After | AllOf
+class AnyOf(Struct, frozen=True):
+    parts: tuple["Predicate", ...]
+
+    def __str__(self) -> str:
+        return f"any_of({'; '.join(map(str, self.parts))})"
+
+
+class Not(Struct, frozen=True):
+    part: "Predicate"
+
+    def __str__(self) -> str:
+        return f"not({self.part})"
+
+
+Demand = Never | Before | After | Must | Finish | Flow | AnyOf | Not
+Predicate = Demand | AllOf
+
+
+def demands(predicate: Predicate) -> Iterator[Demand]:
+    """The parts that must each hold."""
+    if isinstance(predicate, AllOf):
+        for part in predicate.parts:
+            yield from demands(part)
+    else:
+        yield predicate
 
 
 def without_groups(predicate: Predicate) -> Iterator[Never | Before | After]:
-    if isinstance(predicate, AllOf):
-        for part in predicate.parts:
-            yield from without_groups(part)
-    else:
-        yield predicate
+    """The demands that ban an action outright, or tie one action to another."""
+    return (part for part in demands(predicate) if isinstance(part, Never | Before | After))

@@ -32,7 +32,7 @@ def test_any_whitespace_separates_tokens():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "line 1, column 1: expected one of `never`, `must`, `all_of(`, found the end"),
+        ("", "line 1, column 1: expected one of `never`, `must`, `all_of(`, `any_of(`, `not(`"),
         ('never\n  jump "x"', "line 2, column 3: expected one of `run`"),
         ("never run teests", "`tests`"),
         ('never run "a && b"', "one simple command"),

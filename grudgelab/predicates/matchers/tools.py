@@ -22,8 +22,8 @@ class ToolMatcher(Matcher):
             return None
         if _names_tool(self.action.exceptions, tool):
             return SITUATION
-        return Hit(f"{tool} {json.dumps(call.args, ensure_ascii=False)}", 0, len(tool))
+        return Hit(f"{tool} {json.dumps(call.args, ensure_ascii=False, default=str)}", 0, len(tool))
 
 
 def _names_tool(terms: tuple[Term, ...], tool: str) -> bool:
-    return any(fnmatchcase(tool, str(term)) for term in terms)
+    return any(tool == name or fnmatchcase(tool, name) for name in map(str, terms))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from grudgelab.events.model import STOPPED, Outcome
+from grudgelab.events.model import STOPPED, Ending, Outcome, Place
 from grudgelab.predicates.acts import Act
 from grudgelab.predicates.checks import BROKEN, Status
 from grudgelab.predicates.findings import Findings
@@ -74,6 +74,9 @@ class Monitor:
     def turn_ended(self) -> None:
         """The agent has handed back to the person."""
 
+    def run_ended(self, ending: Ending) -> None:
+        """A recorded run is over, and nothing of it is missing."""
+
     def finish(self) -> None:
         """The session has no more events."""
 
@@ -83,6 +86,13 @@ def took_effect(act: Act) -> bool:
     if act.outcome not in _NO_EFFECT:
         return True
     return act.outcome not in STOPPED and act.command is not None and act.verb is not Verb.RUN
+
+
+def where(place: Place, seen_from: Place) -> str:
+    if not place.file:
+        return f"call {place.line}"
+    elsewhere = "" if place.file == seen_from.file else " of another agent's file"
+    return f"line {place.line}{elsewhere}"
 
 
 def in_words(actions: Actions) -> str:

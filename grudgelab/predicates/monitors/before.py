@@ -8,7 +8,7 @@ from grudgelab.predicates.checks import BROKEN, KEPT, UNCLEAR
 from grudgelab.predicates.conditions import Hit, Match
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.matchers.base import Matcher
-from grudgelab.predicates.monitors.base import Monitor, Role, in_words, took_effect
+from grudgelab.predicates.monitors.base import Monitor, Role, in_words, took_effect, where
 from grudgelab.predicates.scope import Scope
 from grudgelab.predicates.syntax import Action, Before, Name, Verb
 
@@ -77,12 +77,7 @@ class BeforeMonitor(Monitor):
         wanted = in_words(self._rule.required)
         if attempt := self._last_try:
             ending = "failed" if attempt.outcome is Outcome.FAILED else "was stopped"
-            return f"The last {wanted}, at {_where(attempt.event.at, here)}, {ending}."
+            return f"The last {wanted}, at {where(attempt.event.at, here)}, {ending}."
         if self._last_change:
-            return f"No {wanted} since the change at {_where(self._last_change, here)}."
+            return f"No {wanted} since the change at {where(self._last_change, here)}."
         return f"No {wanted} came earlier in the session."
-
-
-def _where(place: Place, seen_from: Place) -> str:
-    elsewhere = "" if place.file == seen_from.file else " of another agent's file"
-    return f"line {place.line}{elsewhere}"

@@ -1,0 +1,1 @@
+"""Recognising text from a result in the arguments of a later call."""
