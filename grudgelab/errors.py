@@ -11,3 +11,7 @@ class InputError(GrudgelabError):
 
 class PredicateError(GrudgelabError):
     """Predicate text does not parse, or its regex is too slow."""
+
+
+class NotReproducedError(GrudgelabError):
+    """What was to be shrunk does not fail."""
