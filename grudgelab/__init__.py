@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from grudgelab.errors import GrudgelabError, InputError, PredicateError
     from grudgelab.models import connect
     from grudgelab.rules.linting import Lint, lint
+    from grudgelab.shrinking import shrink_items
     from grudgelab.transcripts.history import History, load_history
 
 _MODULES = {
@@ -36,6 +37,7 @@ _MODULES = {
     "lint": "rules.linting",
     "load_history": "transcripts.history",
     "read_rules": "adherence.listing",
+    "shrink_items": "shrinking",
 }
 __all__ = [
     "Advice",
@@ -55,6 +57,7 @@ __all__ = [
     "lint",
     "load_history",
     "read_rules",
+    "shrink_items",
 ]
 
 
