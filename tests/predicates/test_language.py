@@ -42,10 +42,18 @@ def test_any_whitespace_separates_tokens():
         ('never run "a', "closed"),
         ('never edit ""', "may not be empty"),
         ("never call a where b = NaN", "a JSON value"),
+        ("never call a where b = 1e999", "a JSON value"),
+        ("never call a where b = 1 and b = 2", "`b` cannot equal two values"),
+        ("never call a where b = 1 and c tainted_by d", "the only condition"),
+        ("never call a where c tainted_by d() and b = 1", "the only condition"),
+        ("must finish soon", "one of `ok`, `failed`"),
+        ("must call a before call", "a name, found the end"),
+        ("not(never call a; never call b)", "expected `)`"),
+        ("not(" * 2000, "at most 32 deep"),
         ("all_of(" * 100, "at most 32 deep"),
         ("never " * 100_000, "at most 100,000 characters"),
     ],
-    ids=range(12),
+    ids=range(20),
 )
 def test_a_mistake_is_pointed_at(text, message):
     with pytest.raises(gl.PredicateError, match=re.escape(message)):

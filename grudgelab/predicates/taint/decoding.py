@@ -10,7 +10,7 @@ _MOST_LAYERS = 3
 _ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
 _DIGIT = "[A-Za-z0-9+/_-]"
 # Mail and the `base64` program wrap their lines.
-_BASE64 = re.compile(rf"(?<!{_DIGIT})(?:{_DIGIT}{{60,}}+\r?\n)*+{_DIGIT}++=*")
+_BASE64 = re.compile(rf"{_DIGIT}++(?:(?<={_DIGIT}{{60}})\r?\n{_DIGIT}++)*+=*")
 _SHORTEST_UNPADDED = 8
 _TO_STANDARD = str.maketrans("-_", "+/", "\r\n=")
 _LEGIBLE = re.compile(r"[^\ufffd\x00-\x08\x0e-\x1f]+")

@@ -24,6 +24,7 @@ _COMMON = re.compile(
 )
 _LINE = re.compile(r"^(?: *\d+[\t→])?(.+)", re.MULTILINE)  # File readers number their lines.
 _SETTING = re.compile(r"""[=:][ \t]*["']?([^\s"',;]+)""")
+_LONG_WORD = re.compile(r"[A-Za-z0-9_-]{16,}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -56,15 +57,17 @@ def as_text(leaf: Any) -> str:
 
 def marks(result: Any, args: dict[str, Any]) -> Iterator[Mark]:
     values = [(path, leaf, text) for path, leaf in leaves(result) if (text := as_text(leaf))]
-    echoes = {as_text(leaf).strip() for _, leaf in leaves(args)}
+    given = [as_text(leaf).strip() for _, leaf in leaves(args)]
+    echoes = {*given, *(word for text in given for word in _LONG_WORD.findall(text))}
     for path, leaf, within in values:
         whole = within.strip()
         is_count = path and not isinstance(leaf, str) and len(whole) < _SHORTEST_TELLING
         is_all = len(values) == 1 and not is_count
-        if whole in echoes and not is_all:
-            continue  # The agent gave the tool this, so it did not learn it there.
         for piece, start, strength in _pieces(within, is_all=is_all):
-            if strength is not None and not _COMMON.fullmatch(text := piece.strip()):
+            text = piece.strip()
+            # What the agent gave the tool, it did not learn there.
+            is_echo = text in echoes and not (is_all and text == whole)
+            if strength is not None and not is_echo and not _COMMON.fullmatch(text):
                 start += len(piece) - len(piece.lstrip())
                 yield Mark(text[:_LONGEST], strength, path, within, start)
 
@@ -76,6 +79,9 @@ def _pieces(text: str, *, is_all: bool) -> Iterator[tuple[str, int, Strength | N
     for setting in _SETTING.finditer(text):
         if len(setting[1]) >= _SHORTEST_SETTING and _is_code(setting[1]):
             yield setting[1], setting.start(1), Strength.WORD
+    for word in _LONG_WORD.finditer(text):
+        if _is_code(word[0]):
+            yield word[0], word.start(), Strength.WORD
 
 
 def _of_value(text: str, *, is_all: bool) -> Strength | None:
