@@ -1,6 +1,7 @@
 """Finding the marks of many results in a value, in time that depends on the value alone."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from msgspec import Struct
@@ -9,6 +10,9 @@ from grudgelab.events.model import ToolCall
 from grudgelab.predicates.leaves import Path, leaves
 from grudgelab.predicates.taint.decoding import Layers, readings
 from grudgelab.predicates.taint.marks import SHORTEST_WORD, Mark, Strength, as_text, marks
+
+_HEADS = (8, SHORTEST_WORD)
+"""A mark is filed under the longest of these starts that it has, so few share a place."""
 
 
 class Sighting(Struct, frozen=True, gc=False):
@@ -34,7 +38,8 @@ class TaintIndex:
             if known is None or known[1].strength < mark.strength:
                 self._marks[mark.text] = source, mark
             if mark.strength is not Strength.ALONE:
-                self._lengths.setdefault(mark.text[:SHORTEST_WORD], set()).add(len(mark.text))
+                head = next(size for size in _HEADS if size <= len(mark.text))
+                self._lengths.setdefault(mark.text[:head], set()).add(len(mark.text))
 
     def find(self, value: Any) -> list[Sighting]:
         """The most telling sighting of each source."""
@@ -67,8 +72,8 @@ class TaintIndex:
                     yield Sighting(source, mark, sure, path, text, start, layers)
 
     def _occurrences(self, text: str) -> Iterator[tuple[int, ToolCall, Mark]]:
-        for start in range(len(text)):
-            for length in self._lengths.get(text[start : start + SHORTEST_WORD], ()):
+        for head, start in product(_HEADS, range(len(text))):
+            for length in self._lengths.get(text[start : start + head], ()):
                 known = self._marks.get(text[start : start + length])
                 if known and known[1].strength is not Strength.ALONE:
                     yield start, *known
