@@ -9,7 +9,7 @@ class Noise:
 
     flaky: bool
     shown: float = 1.0
-    missed: float = 1.0
+    missed: float = 2.0
 
     @property
     def rate(self) -> float:

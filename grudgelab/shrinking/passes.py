@@ -7,6 +7,8 @@ from grudgelab.shrinking.sieve import sieve_in_blocks
 from grudgelab.shrinking.structure import cut_content
 from grudgelab.shrinking.words import rare_words
 
+SHORT_TAIL = 0.1  # of the input; too unlikely a place for a cause to be worth a call
+
 
 def try_hints(search: Search, hints: Iterable[Iterable[int]]) -> bool:
     """Try keeping only the items of each hint in turn, and stop at the first that fails."""
@@ -33,8 +35,10 @@ def drop_items(search: Search, groups: Iterable[Iterable[int]] | None = None) ->
 
 def try_other_cause(search: Search) -> None:
     """If the input also fails without the items found, shrink that too and keep the smaller."""
+    # The sweep finds the cause that ends first, so any other ends in the tail after it.
+    tail = 1 - (max(search.best, default=0) + 1) / max(len(search.original), 1)
     rest = {index: text for index, text in enumerate(search.original) if index not in search.best}
-    if len(search.best) > 1 and rest and search.attempt(rest, "other cause"):
+    if len(search.best) > 1 and tail > SHORT_TAIL and search.attempt(rest, "other cause"):
         drop_items(search)
         search.world = search.best
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 Prior = Callable[[int, Sequence[int]], list[float]]
 """From the number of open units and those found (right to left), a weight per prefix length."""
 
-SPREAD = 0.7  # the Gamma shape of the number of needed units; below 1 its tail is heavy
+SPREAD = 1.2  # the Gamma shape of the number of needed units; the lower, the heavier its tail
 NOTHING_NEEDED = 0.02
 NEIGHBOUR, STREAK = 0.05, 0.6
 EMPTY_BLOCK = 0.05
@@ -34,7 +34,7 @@ def scattered(weights: Sequence[float], expected: float) -> Prior:
     return prior
 
 
-def one_per_block(count: int, width: int, density: float) -> Prior:
+def one_per_block(width: int, density: float) -> Prior:
     """Each run of `width` units was needed as a whole, so it probably holds a needed unit."""
 
     def hazards(open_units: int, found: Sequence[int]) -> Iterator[float]:

@@ -32,7 +32,7 @@ class Search:
             raise InputError(f"The budget is {budget}, but checking the input takes one call.")
         self.world: World = dict(enumerate(self.original))
         """What the passes are cutting: the last candidate that failed."""
-        self.best = self.world
+        self.best: World = self.world
         self.noise = Noise(flaky)
         self.history: list[Attempt] = []
         self._fails, self._budget, self._on_attempt = fails, budget, on_attempt

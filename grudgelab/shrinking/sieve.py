@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from math import isqrt
+from math import log2
 
 from grudgelab.shrinking import priors
 from grudgelab.shrinking.edge import find_edge
@@ -13,9 +13,9 @@ from grudgelab.shrinking.noise import Noise
 Test = Callable[[Sequence[int]], bool]
 """Whether the failure shows with only these units. If it does, the caller adopts them."""
 
-MOVE_ON = 0.6  # a hasty guess is cheap to correct, so the belief to move on is low
-DOUBT = 0.02  # the chance left that a unit called needed is not
-EXPECTED_NEEDED = 2.5
+MOVE_ON = 0.8  # a hasty guess is cheap to correct, so the belief to move on is low
+DOUBT = 0.01  # the chance left that a unit called needed is not
+EXPECTED_NEEDED = 2.0
 FEWEST_FOR_BLOCKS = 16
 
 
@@ -34,7 +34,7 @@ def sieve_in_blocks(count: int, fails: Test, noise: Noise) -> list[int]:
     if noise.flaky or count < FEWEST_FOR_BLOCKS:
         needed = sieve([1.0] * count, fails, noise, EXPECTED_NEEDED)
         return needed if noise.flaky else _drop_runs(_drop_singles(needed, fails), fails)
-    width = 1 << (isqrt(count).bit_length() - 1)
+    width = 1 << round(log2(count) / 2)  # near the square root, and it halves evenly
     blocks = [range(start, min(start + width, count)) for start in range(0, count, width)]
 
     def units_of(chosen: Sequence[int]) -> list[int]:
@@ -42,7 +42,7 @@ def sieve_in_blocks(count: int, fails: Test, noise: Noise) -> list[int]:
 
     sizes = [len(block) for block in blocks]
     chosen = sieve(sizes, lambda some: fails(units_of(some)), noise, EXPECTED_NEEDED)
-    prior = priors.one_per_block(count, width, density=len(chosen) / (count + width))
+    prior = priors.one_per_block(width, density=len(chosen) / (count + width))
     needed = _sweep(units_of(chosen), prior, fails, noise)
     if len({unit // width for unit in needed}) < len(chosen):  # a sure sign of dependence
         needed = _drop_singles(needed, fails)
@@ -53,7 +53,7 @@ def _sweep(units: Sequence[int], prior: priors.Prior, fails: Test, noise: Noise)
     """The last unit of the shortest failing prefix is needed; keep it and repeat to its left."""
     found: list[int] = []
     passes: list[range] = []  # what each candidate that passed had left out
-    open_units = len(units)
+    open_units, missed_before = len(units), noise.missed
     belief = [0.0] * open_units + [1.0]
 
     def fails_with(positions: Sequence[int]) -> bool:
@@ -76,6 +76,7 @@ def _sweep(units: Sequence[int], prior: priors.Prior, fails: Test, noise: Noise)
         found.append(open_units)
     found.reverse()
     if noise.flaky:
+        noise.missed = missed_before  # estimates give way to a count
         found = _settle_doubts(found, passes, len(units), fails_with, noise)
     return [units[position] for position in found]
 
@@ -84,11 +85,15 @@ def _settle_doubts(
     found: list[int], passes: list[range], count: int, fails: Test, noise: Noise
 ) -> list[int]:
     """Retest each find until the passes that it alone explains are too many to be luck."""
+    missed_before = noise.missed
     while True:
         explained: Counter[int] = Counter()
+        noise.missed = missed_before
         for gap in passes:
             first = bisect_left(found, gap.start)
-            if bisect_left(found, gap.stop) == first + 1:
+            left_out = bisect_left(found, gap.stop) - first
+            noise.missed += left_out == 0
+            if left_out == 1:
                 explained[found[first]] += 1
         enough = noise.passes_to_reach(DOUBT * len(found) / max(count, 1))
         doubtful = min(found, key=explained.__getitem__, default=None)
