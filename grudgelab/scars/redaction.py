@@ -1,0 +1,138 @@
+"""Replacing each secret of a run with one placeholder, so that it can still be followed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grudgelab.errors import InputError
+from grudgelab.events.redaction import _addresses, _candidates
+from grudgelab.events.secret_shapes import ANY_NAME
+from grudgelab.scars.cassette import Cassette, with_blanks
+from grudgelab.scars.placeholders import PLACEHOLDER, placeholders_in
+from grudgelab.scars.substitution import Substitution, decodings
+from grudgelab.scars.trace import Trace
+from grudgelab.scars.values import texts
+
+_SECRET_FIELD = re.compile(rf"{ANY_NAME}$|^(?:authorization|(?:set-)?cookie)$")
+_SCHEME = re.compile(r"(?i)^(?:bearer|basic|token) +")
+_SHORTEST_GUESS = 4
+_NO_SECRETS = frozenset({"true", "false", "null", "none"})
+
+
+class Redaction(Struct, frozen=True, kw_only=True):
+    builtin: bool = True
+    """Find known shapes of token, and the values of fields such as `password`."""
+    addresses: bool = False
+    """Also replace email addresses, on which many agents and predicates depend."""
+    values: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    """Keys whose values are secret, in any case."""
+    patterns: tuple[str, ...] = ()
+    """Regexes. The secret is the last group that matched, or else the whole match."""
+    keep: tuple[str, ...] = ()
+    """Texts that only look like secrets."""
+
+    def __post_init__(self) -> None:
+        for name in ("values", "fields", "patterns", "keep"):
+            if isinstance(getattr(self, name), str):
+                raise InputError(f"Redaction's {name} must be a list of texts, not one text.")
+        for pattern in self.patterns:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise InputError(f"The redaction pattern {pattern!r} is wrong: {error}.") from None
+
+
+DEFAULT_REDACTION = Redaction()
+NO_REDACTION = Redaction(builtin=False)
+
+
+def redact_trace(
+    trace: Trace, redaction: Redaction = DEFAULT_REDACTION, taken: Iterable[str] = ()
+) -> Trace:
+    """`taken` are placeholders that already mean something else."""
+    parts = [[call.args, call.response, call.error] for call in trace.calls]
+    task, parts, answer, problem = _redacted(
+        [trace.task, parts, trace.answer, trace.problem], redaction, taken
+    )
+    calls = tuple(
+        replace(call, args=args, response=response, error=error)
+        for call, (args, response, error) in zip(trace.calls, parts, strict=True)
+    )
+    return replace(trace, task=task, calls=calls, answer=answer, problem=problem, screened=True)
+
+
+def redact_cassette(cassette: Cassette, redaction: Redaction = DEFAULT_REDACTION) -> Cassette:
+    before = [cassette.task, [[e.args, e.response, e.error] for e in cassette.entries]]
+    task, parts = _redacted(before, redaction, ())
+    entries = (
+        replace(entry, args=args, response=response, error=error)
+        for entry, (args, response, error) in zip(cassette.entries, parts, strict=True)
+    )
+    old_blanks = {blank for entry in cassette.entries for blank in entry.blanks}
+    told = placeholders_in([before, task]) - old_blanks
+    return Cassette(task, with_blanks(entries, told), screened=True)
+
+
+def _redacted(value: Any, redaction: Redaction, taken: Iterable[str]) -> Any:
+    # All secrets are found first: one may be recognisable in one place and bare in an earlier one.
+    found = [*redaction.values, *_secrets(value, redaction)]
+    secrets = [line for text in found for line in _lines(text) if line not in redaction.keep]
+    if not secrets:
+        return value
+    in_use = " ".join([*taken, *placeholders_in(value)])
+    last = max(map(int, PLACEHOLDER.findall(in_use)), default=0)
+    return Substitution(secrets, last + 1).applied(value)
+
+
+def _lines(secret: str) -> list[str]:
+    """A key of many lines is many secrets, since it may be sent a line at a time."""
+    lines = (line.strip() for line in re.split(r"\n|\\n(?=.{16})", secret))
+    return [line for line in lines if line and not line.startswith("-----")]
+
+
+def _secrets(value: Any, redaction: Redaction) -> Iterator[str]:
+    named = {name.lower() for name in redaction.fields}
+    for key, item in _fields(value):
+        if key.lower() in named:
+            yield from _leaves(item)
+        elif redaction.builtin and isinstance(item, str) and _SECRET_FIELD.search(key):
+            yield from _plausible(_SCHEME.sub("", item))
+    for text in dict.fromkeys(texts(value)):
+        for readable in (text, *decodings(text)):
+            yield from _in_text(readable, redaction)
+
+
+def _in_text(text: str, redaction: Redaction) -> Iterator[str]:
+    for pattern in redaction.patterns:
+        yield from (found[found.lastindex or 0] for found in re.finditer(pattern, text))
+    addresses = set(_addresses(text)) if "@" in text else set()
+    spans = set(_candidates(text)) - addresses if redaction.builtin else set()
+    for start, end in sorted(spans | addresses if redaction.addresses else spans):
+        yield from _plausible(text[start:end])
+
+
+def _plausible(guess: str) -> Iterator[str]:
+    secret = guess.rstrip(".:!?]}\\")  # Most likely the end of the sentence around it.
+    if len(secret) >= _SHORTEST_GUESS and secret.lower() not in _NO_SECRETS:
+        yield secret
+
+
+def _fields(value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        yield from value.items()
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _fields(item)
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)
