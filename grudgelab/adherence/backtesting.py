@@ -26,6 +26,7 @@ from grudgelab.errors import InputError
 from grudgelab.predicates.conditions import Hit
 from grudgelab.predicates.footprints import may_come_up
 from grudgelab.predicates.parser import parse
+from grudgelab.predicates.routing import reads_results
 from grudgelab.rules.corrections.model import State
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.progress import reading_bar
@@ -69,11 +70,12 @@ class Backtester:
         present = None if rule is None else self._present(rule)
         trials = self._trials(predicate, present)
         counts, hits = RuleCounts(), _Hits()
-        found = self._read_again([t for t in trials if t[0].files.key not in self._loaded])
+        loaded = () if reads_results(predicate) else self._loaded  # It is kept without output.
+        found = self._read_again([t for t in trials if t[0].files.key not in loaded])
         retrials: dict[str, Retrial] = {}
         for counted, binding in trials:
             ((key, check),) = binding.book.checks.items()
-            if counted.files.key in self._loaded:
+            if counted.files.key in loaded:
                 retrial = retrials.get(key) or retrials.setdefault(key, Retrial(check))
                 found[counted.files.key] = self._retry(retrial, counted.files, hits)
             counts.add(counted, binding, {key: found.pop(counted.files.key, None)})

@@ -14,6 +14,7 @@ from grudgelab.events.redaction import scrub
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Check, Status
 from grudgelab.predicates.evaluator import Evaluator
 from grudgelab.predicates.findings import Findings, Proof
+from grudgelab.predicates.routing import reads_results
 from grudgelab.transcripts.claude_code.layout import SessionFiles
 from grudgelab.transcripts.claude_code.reader import SessionReader
 from grudgelab.transcripts.copies import Lineage
@@ -51,7 +52,8 @@ def scan_session(
     checks: Mapping[str, Check],
     progress: Callable[[int], object] | None = None,
 ) -> Scan:
-    reader, index = SessionReader(session, progress=progress), _Index()
+    detailed = any(reads_results(check.predicate) for check in checks.values())
+    reader, index = SessionReader(session, detailed=detailed, progress=progress), _Index()
     evaluator = Evaluator(tuple(checks.values()))
     for events in reader:
         evaluator.feed(events)
