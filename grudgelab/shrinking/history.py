@@ -75,9 +75,11 @@ class Shrunk:
 
     def best_after(self, calls: int) -> World:
         """The best world once that many calls had been made."""
-        texts = list(self.original)
         kept = [attempt for attempt in self.history[:calls] if attempt.kept]
+        edited: dict[int, str] = {}
         for attempt in kept:
-            for edit in attempt.edits:
-                texts[edit.index] = edit.text or ""
-        return {index: texts[index] for index in (kept[-1].indexes if kept else range(len(texts)))}
+            present = int(attempt.mask, 16)
+            edited = {index: text for index, text in edited.items() if present >> index & 1}
+            edited.update((edit.index, edit.text or "") for edit in attempt.edits)
+        indexes = kept[-1].indexes if kept else range(len(self.original))
+        return {index: edited.get(index, self.original[index]) for index in indexes}

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MOST_PASSES = 60
+
 
 @dataclass
 class Noise:
@@ -27,6 +29,3 @@ class Noise:
         """The fewest straight passes that a failing world gives with at most that chance."""
         chances = self.chances_of_misses(MOST_PASSES if self.flaky else 1)
         return next((passes for passes, left in enumerate(chances) if left <= chance), MOST_PASSES)
-
-
-MOST_PASSES = 60

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import log2
 
 from grudgelab.shrinking import priors
@@ -17,9 +17,12 @@ MOVE_ON = 0.8  # a hasty guess is cheap to correct, so the belief to move on is 
 DOUBT = 0.01  # the chance left that a unit called needed is not
 EXPECTED_NEEDED = 2.0
 FEWEST_FOR_BLOCKS = 16
+SHORT_RUN = 4  # a longer run is probably one cause, so it is tested only as a whole
 
 
-def sieve(weights: Sequence[float], fails: Test, noise: Noise, expected: float) -> list[int]:
+def sieve(
+    weights: Sequence[float], fails: Test, noise: Noise, expected: float = EXPECTED_NEEDED
+) -> list[int]:
     """The needed units, given that all together fail. `weights` say which are more suspect."""
     return _sweep(range(len(weights)), priors.scattered(weights, expected), fails, noise)
 
@@ -32,8 +35,8 @@ def sieve_in_blocks(count: int, fails: Test, noise: Noise) -> list[int]:
     most bystanders are gone, which saves testing every survivor again.
     """
     if noise.flaky or count < FEWEST_FOR_BLOCKS:
-        needed = sieve([1.0] * count, fails, noise, EXPECTED_NEEDED)
-        return needed if noise.flaky else _drop_runs(_drop_singles(needed, fails), fails)
+        needed = sieve([1.0] * count, fails, noise)
+        return needed if noise.flaky else _drop_pairs(_drop_singles(needed, fails), fails)
     width = 1 << round(log2(count) / 2)  # near the square root, and it halves evenly
     blocks = [range(start, min(start + width, count)) for start in range(0, count, width)]
 
@@ -41,12 +44,12 @@ def sieve_in_blocks(count: int, fails: Test, noise: Noise) -> list[int]:
         return [unit for block in chosen for unit in blocks[block]]
 
     sizes = [len(block) for block in blocks]
-    chosen = sieve(sizes, lambda some: fails(units_of(some)), noise, EXPECTED_NEEDED)
+    chosen = sieve(sizes, lambda some: fails(units_of(some)), noise)
     prior = priors.one_per_block(width, density=len(chosen) / (count + width))
     needed = _sweep(units_of(chosen), prior, fails, noise)
     if len({unit // width for unit in needed}) < len(chosen):  # a sure sign of dependence
         needed = _drop_singles(needed, fails)
-    return _drop_runs(needed, fails)
+    return _drop_pairs(needed, fails)
 
 
 def _sweep(units: Sequence[int], prior: priors.Prior, fails: Test, noise: Noise) -> list[int]:
@@ -114,11 +117,16 @@ def _drop_singles(needed: list[int], fails: Test) -> list[int]:
     return needed
 
 
-def _drop_runs(needed: list[int], fails: Test) -> list[int]:
+def _drop_pairs(needed: list[int], fails: Test) -> list[int]:
     """Neighbours such as an opening and its closing can only go together."""
-    for _, run in groupby(enumerate(needed), key=lambda pair: pair[1] - pair[0]):
-        units = {unit for _, unit in run}
-        rest = [other for other in needed if other not in units]
-        if len(units) > 1 and rest and fails(rest):
-            needed = rest
+    for run in unbroken_runs(needed):
+        for together in pairwise(run) if len(run) <= SHORT_RUN else [run]:
+            rest = [unit for unit in needed if not together[0] <= unit <= together[-1]]
+            if 0 < len(rest) == len(needed) - len(together) and fails(rest):
+                needed = rest
     return needed
+
+
+def unbroken_runs(units: Sequence[int]) -> list[list[int]]:
+    runs = groupby(enumerate(units), key=lambda pair: pair[1] - pair[0])
+    return [[unit for _, unit in run] for _, run in runs]

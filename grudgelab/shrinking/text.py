@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence, Set
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
 from grudgelab.shrinking.edge import find_edge
 from grudgelab.shrinking.noise import Noise
 from grudgelab.shrinking.priors import NOTHING_NEEDED
-from grudgelab.shrinking.sieve import DOUBT, sieve
+from grudgelab.shrinking.sieve import DOUBT, sieve, unbroken_runs
 from grudgelab.shrinking.words import RARE_ODDS, WORD
 
 TextTest = Callable[[str], bool]
@@ -48,9 +48,9 @@ def _drop_inner(parts: list[str], fails: TextTest, noise: Noise) -> list[str]:
     def inner_fails(inner: Sequence[int]) -> bool:
         return fails("".join(parts[part] for part in with_ends(inner)))
 
-    needed = [] if inner_fails([]) else sieve([1.0] * (len(parts) - 2), inner_fails, noise, 2.0)
-    runs = groupby(enumerate(with_ends(needed)), key=lambda pair: pair[1] - pair[0])
-    return ["".join(parts[part] for _, part in run) for _, run in runs]
+    weights = [1.0] * (len(parts) - 2)
+    needed = [] if inner_fails([]) else sieve(weights, inner_fails, noise)
+    return ["".join(parts[part] for part in run) for run in unbroken_runs(with_ends(needed))]
 
 
 def _cut_each(runs: list[str], fails: TextTest, noise: Noise, rare: Set[str]) -> str:
