@@ -17,7 +17,6 @@ from grudgelab.scars.limits import Limits
 from grudgelab.scars.redaction import NO_REDACTION, Redaction, redact_cassette, redact_trace
 from grudgelab.scars.running import Replay, capture, extend, replay
 from grudgelab.scars.scar import Admission, GateSettings, Retirement, Scar, Trials
-from grudgelab.scars.shrink_history import Attempt, ShrinkHistory
 from grudgelab.scars.tool_errors import ToolError
 from grudgelab.scars.trace import Call, Ending, Trace
 from grudgelab.scars.world import World
@@ -26,7 +25,6 @@ __all__ = [
     "NO_REDACTION",
     "Admission",
     "Agent",
-    "Attempt",
     "Call",
     "Cassette",
     "Ending",
@@ -39,7 +37,6 @@ __all__ = [
     "Retirement",
     "Scar",
     "ScarFile",
-    "ShrinkHistory",
     "Status",
     "ToolError",
     "Trace",

@@ -90,7 +90,7 @@ def _redacted(value: Any, redaction: Redaction, taken: Iterable[str]) -> Any:
 
 def _lines(secret: str) -> list[str]:
     """A key of many lines is many secrets, since it may be sent a line at a time."""
-    lines = (line.strip() for line in re.split(r"\n|\\n(?=.{16})", secret))
+    lines = (line.strip() for line in secret.split("\n"))
     return [line for line in lines if line and not line.startswith("-----")]
 
 

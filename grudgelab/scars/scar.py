@@ -9,9 +9,9 @@ from msgspec import Meta, field
 from grudgelab.errors import InputError
 from grudgelab.scars.cassette import Cassette
 from grudgelab.scars.limits import DEFAULT_LIMITS, Limits
-from grudgelab.scars.shrink_history import ShrinkHistory
 from grudgelab.scars.trace import Count, Record, Trace
 from grudgelab.scars.values import digest
+from grudgelab.shrinking import Shrunk
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 
@@ -78,7 +78,8 @@ class Scar(Record, frozen=True, kw_only=True):
     admission: Admission | None = None
     controls: tuple[Trace, ...] = ()
     """Benign runs, on which the predicate must hold."""
-    shrink: ShrinkHistory | None = None
+    shrink: Shrunk | None = None
+    """The search that led to the cassette. Its items are entries, as JSON text."""
     grudge: dict[str, Any] | None = None
     """For one read from Grudge's file, the hashes that it gave."""
 

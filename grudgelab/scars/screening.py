@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from grudgelab.errors import InputError
-from grudgelab.scars.cassette import Cassette
+from grudgelab.scars.cassette import Cassette, Entry
 from grudgelab.scars.redaction import redact_cassette, redact_trace
 from grudgelab.scars.scar import Scar, Trials
 from grudgelab.scars.trace import Trace
@@ -19,10 +19,7 @@ def screened_cassette(cassette: Cassette) -> Cassette:
 
 def screened_scar(scar: Scar) -> Scar:
     cassette, admission, shrink = screened_cassette(scar.cassette), scar.admission, scar.shrink
-    proved_or_shrunk = admission is not None or shrink is not None
-    if (proved_or_shrunk and _needs_redaction(scar.cassette)) or (
-        shrink and _needs_redaction(shrink.original)
-    ):
+    if (admission or shrink) and _holds_secrets(scar):
         raise InputError(
             f"The Scar {scar.id} holds secrets, and redacting them now would change the world "
             "that was shrunk or proved. Apply redact_cassette first, then shrink and admit."
@@ -33,8 +30,11 @@ def screened_scar(scar: Scar) -> Scar:
     return replace(scar, cassette=cassette, admission=admission, controls=controls)
 
 
-def _needs_redaction(cassette: Cassette) -> bool:
-    return screened_cassette(cassette).digest != cassette.digest
+def _holds_secrets(scar: Scar) -> bool:
+    """In its world, or in the larger one that it was shrunk from."""
+    earlier = [Entry("earlier", response=scar.shrink.original)] if scar.shrink else []
+    whole = scar.cassette.extended(*earlier)
+    return screened_cassette(whole).digest != whole.digest
 
 
 def _trials(trials: Trials) -> Trials:

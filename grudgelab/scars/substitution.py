@@ -8,13 +8,15 @@ import base64
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
 from grudgelab.scars.placeholders import PLACEHOLDER, placeholder
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{8,}={0,2}")
-_ESCAPE = re.compile(r"[\\%+]")
+_ESCAPE = re.compile(r'\\[nrt"]|%0[AD]|%2[02]')
+_JSON_ESCAPE = re.compile(r'\\[nrt"\\/]')
 _ESCAPE_BEFORE = re.compile(r"(?:\\[nrt]|%[0-9A-Fa-f]{2})$")
 # A shorter secret may be part of an ordinary word, or the name of an argument.
 _DISTINCTIVE = 8
@@ -85,7 +87,9 @@ class Substitution:
 
 
 def decodings(text: str) -> Iterator[str]:
-    """What the text says once its URL encoding or base64 is undone."""
+    """What the text says once its JSON escapes, URL encoding or base64 are undone."""
+    if "\\" in text:
+        yield _JSON_ESCAPE.sub(lambda found: json.loads(f'"{found[0]}"'), text)
     if "%" in text:
         yield unquote(text)
     yield from filter(None, map(_from_base64, _BASE64.findall(text)))
@@ -98,7 +102,7 @@ def _spellings(secret: str) -> set[str]:
 
 def _overruns(secret: str, known: set[str]) -> bool:
     """Whether it is a placeholder, or a known secret run on past an escaped space or line end."""
-    starts = [secret[: escape.start()] for escape in _ESCAPE.finditer(secret)]
+    starts = [secret[: escape.start()] for escape in islice(_ESCAPE.finditer(secret), 16)]
     return any(start in known for start in starts) or any(
         map(PLACEHOLDER.fullmatch, [secret, *starts])
     )
