@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from grudgelab.adherence.judging import judge
     from grudgelab.adherence.listing import read_rules
     from grudgelab.demo import demo_history
-    from grudgelab.errors import GrudgelabError, InputError, PredicateError
+    from grudgelab.errors import GrudgelabError, InputError, NotReproducedError, PredicateError
     from grudgelab.models import connect
     from grudgelab.rules.linting import Lint, lint
     from grudgelab.shrinking import shrink_items
@@ -26,6 +26,7 @@ _MODULES = {
     "History": "transcripts.history",
     "InputError": "errors",
     "Lint": "rules.linting",
+    "NotReproducedError": "errors",
     "PredicateError": "errors",
     "advise": "adherence.advising",
     "audit": "adherence.auditing",
@@ -46,6 +47,7 @@ __all__ = [
     "History",
     "InputError",
     "Lint",
+    "NotReproducedError",
     "PredicateError",
     "advise",
     "audit",

@@ -18,6 +18,8 @@ RUNNABLE = [
         "docs/shell.md",
         "docs/advice.md",
         "docs/lint.md",
+        "docs/shrinking.md",
+        "docs/corrections.md",
     )
 ]
 

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import grudgelab as gl
-from grudgelab.errors import NotReproducedError
 
 
 def numbered(count):
@@ -108,7 +107,7 @@ def test_a_failure_that_shows_three_times_in_ten_is_shrunk_to_its_cause():
 
 @pytest.mark.parametrize(("flaky", "runs"), [(False, 1), (True, 30)])
 def test_an_input_that_does_not_fail_is_refused(flaky, runs):
-    with pytest.raises(NotReproducedError, match=f"0 of {runs} runs"):
+    with pytest.raises(gl.NotReproducedError, match=f"0 of {runs} runs"):
         gl.shrink_items(["a"], lambda items: False, flaky=flaky)
 
 
