@@ -130,3 +130,15 @@ def test_bad_input_is_named(tmp_path, monkeypatch, arguments, words):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(gl.InputError, match=words):
         gl.lint(**arguments)
+
+
+def test_the_same_point_under_two_items_is_no_duplicate(project):
+    text = f"- The reader:\n  {HABIT}- The writer:\n  {HABIT}"
+    assert project.places("duplicate", {"CLAUDE.md": text}) == []
+    twice = f"- The reader:\n  {HABIT}  {HABIT}"
+    assert project.places("duplicate", {"CLAUDE.md": twice}) == [("CLAUDE.md", 3, "warning")]
+
+
+def test_an_outer_item_can_limit_a_rule_as_a_heading_does(project):
+    assert project.findings("conflict", {"CLAUDE.md": f"- Web\n  {PNPM}- Docs\n  {NPM}"}) == []
+    assert project.findings("conflict", {"CLAUDE.md": f"- Tools\n  {PNPM}- Habits\n  {NPM}"})

@@ -47,9 +47,15 @@ def _repeats(this: Placed, first: Placed) -> bool:
         this.rule.predicate == first.rule.predicate
         and (this.file, this.rule.line) != (first.file, first.rule.line)
         and this.occasion == first.occasion
+        and not _describe_different_things(this, first)
         and this.file.routes.keys() <= first.file.routes.keys()
         and (load_alike(first.file, this.file) or surrounds(first.file, this.file))
     )
+
+
+def _describe_different_things(this: Placed, first: Placed) -> bool:
+    """As in a list of modules or commands, each with its own points."""
+    return bool(this.outer_items and first.outer_items and this.outer_items != first.outer_items)
 
 
 def _finding(this: Placed, first: Placed) -> Finding:

@@ -25,9 +25,13 @@ class Placed:
 
     @cached_property
     def occasion(self) -> str | None:
-        """Its heading, if that limits it to one part of the project or of the work."""
-        heading = self.rule.heading or ""
-        return heading.casefold() if CUES["narrowing"].search(heading) else None
+        """Its heading and outer items, where they limit it to a part of the project or the work."""
+        above = filter(CUES["narrowing"].search, (self.rule.heading or "", *self.outer_items))
+        return "\n".join(above).casefold() or None
+
+    @property
+    def outer_items(self) -> tuple[str, ...]:
+        return self.file.nesting.get(self.rule.line, ())
 
     def finding(
         self, check: Check, severity: Severity, message: str, other: "Placed", subject: str | None

@@ -19,6 +19,7 @@ from grudgelab.rules.finding.disk import Disk, is_inside
 from grudgelab.rules.finding.loading import Loading
 from grudgelab.rules.finding.named import files_named_by, other_agents_files
 from grudgelab.rules.finding.worktrees import repository_around
+from grudgelab.rules.linting.nesting import outer_items
 from grudgelab.rules.linting.tree import Tree
 from grudgelab.rules.model import Kind, Origin, Rule, RuleFile
 
@@ -41,6 +42,10 @@ class Surveyed:
     corrections: tuple[Corrections, ...]
     routes: dict[Agent, RuleFile] = field(default_factory=dict)
     """How each of its readers comes to load it."""
+
+    @cached_property
+    def nesting(self) -> dict[int, tuple[str, ...]]:
+        return outer_items(self.text)
 
     @cached_property
     def rules(self) -> list[Rule]:
