@@ -183,3 +183,27 @@ def test_the_command_fails_without_rules_or_with_empty_transcripts(tmp_path):
     rules = write_rules(tmp_path, CHOICE)
     assert command().returncode == 2
     assert command("--rules", rules, "--transcripts", tmp_path / "empty").returncode == 2
+
+
+def test_a_rule_is_not_moved_away_from_the_heading_that_limits_it(tmp_path):
+    def action(text):
+        audit = gl.audit(saved(tmp_path, *idle(1)), write(tmp_path / "CLAUDE.md", text))
+        return gl.advise(audit).results[0].action
+
+    assert action("## Python\n\n- No TODO comments.\n") == "elevate"
+    assert action("# Python\n\n## Style\n\n- No TODO comments.\n") == "keep"
+
+
+def test_a_check_with_no_prose_has_no_words_to_blame_or_to_delete(tmp_path):
+    sessions = saved(tmp_path, *running("curl x"), *idle(30))
+    audit = gl.audit(sessions, write_rules(tmp_path, "Keep it simple."))
+    audit.add_check('never run "curl"', name="broken")
+    audit.add_check('never run "wget", instead run "aria2c"', name="asleep")
+    advice = {result.text: result for result in gl.advise(audit.again()).results}
+    assert (advice["broken"].action, advice["asleep"].action) == ("enforce", "keep")
+    assert "no rule tells the agent" in advice["broken"].reason
+
+
+def test_with_no_history_and_no_rules_it_says_how_to_get_advice():
+    run = grudgelab("advise")
+    assert (run.returncode, "--rules" in run.stderr) == (2, True)

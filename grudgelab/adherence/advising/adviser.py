@@ -22,6 +22,7 @@ from grudgelab.rules.model import Kind, Origin, RuleFile
 from grudgelab.wording import counted
 
 _ORDER = {action: place for place, action in enumerate([*Action, None])}
+_NAME_THE_RULES = "For advice on the wording alone, name a file with `rules` or --rules."
 
 
 def advise(audit: Audit | None = None) -> Advice:
@@ -33,12 +34,13 @@ def advise(audit: Audit | None = None) -> Advice:
         raise InputError("advise takes an audit: advise(audit(transcripts, rules)).")
     audit = audit or run_audit()
     sources = _sources(audit)
+    advice = {rule.rule_id: _advice(rule) for rule in audit.results}
     with Store() as store:
         library = Library(store, audit.request.claude_dir)
         ungraded = [] if audit.request.rule else list(_descriptions(sources, library))
-    advice = {rule.rule_id: _advice(rule) for rule in audit.results}
+        movable = _movable(audit, advice, sources, library)
     files: list[NewFile] = []
-    for (folder, globs), rules in _movable(audit, advice, sources, library.claude_dir).items():
+    for (folder, globs), rules in movable.items():
         files.append(new_file(folder, globs, rules, {file.path for file in files}))
         advice |= {r.rule_id: _elevated(advice[r.rule_id], r, files[-1]) for r in rules}
     results = sorted([*advice.values(), *ungraded], key=lambda result: _ORDER[result.action])
@@ -46,6 +48,8 @@ def advise(audit: Audit | None = None) -> Advice:
     if audit.problem and _needs_no_evidence(audit):
         notes.append(f"{audit.problem} This advice rests on the rules' wording alone.")
         return Advice(results, files, notes, None)
+    if audit.problem and not (audit.results or audit.request.rules or audit.request.transcripts):
+        return Advice(results, files, notes, f"{audit.problem} {_NAME_THE_RULES}")
     return Advice(results, files, notes, audit.problem)
 
 
@@ -82,7 +86,7 @@ def _advice(rule: RuleResult) -> RuleAdvice:
 
 
 def _movable(
-    audit: Audit, advice: dict[str, RuleAdvice], sources: dict[str, Source], claude_dir: str
+    audit: Audit, advice: dict[str, RuleAdvice], sources: dict[str, Source], library: Library
 ) -> dict[tuple[str, Globs], list[RuleResult]]:
     """The rules that most sessions could do without, by where they would go."""
     came_up = Counter(cell.rule_id for cell in audit.cells)
@@ -96,11 +100,18 @@ def _movable(
             and not (rule.violations or rule.correction)
             and rule.file in sources
             and 2 * came_up[rule.rule_id] <= rule.sessions
-            and (folder := rules_folder(rule, sources[rule.file], claude_dir))
+            and (folder := rules_folder(rule, sources[rule.file], library.claude_dir))
             and (globs := concerns(rule))
+            and _reads_the_same(rule, new_file(folder, globs, [rule], set()), library)
         ):
             groups[folder, globs].append(rule)
     return groups
+
+
+def _reads_the_same(rule: RuleResult, file: NewFile, library: Library) -> bool:
+    """Part of its meaning may lie in what stays behind, such as an outer heading or a fence."""
+    moved = library.rules_in(file.content, RuleFile(file.path, file.content, Origin.NAMED))
+    return {each.predicate for each in moved} == {rule.predicate}
 
 
 def _elevated(advice: RuleAdvice, rule: RuleResult, file: NewFile) -> RuleAdvice:

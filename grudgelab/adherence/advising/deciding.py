@@ -6,6 +6,7 @@ from grudgelab.adherence.ranking import MIN_SUPPORT
 from grudgelab.adherence.results import RuleResult, Verdict
 from grudgelab.predicates.parser import parse
 from grudgelab.predicates.syntax import Never, without_groups
+from grudgelab.rules.corrections.model import State
 from grudgelab.rules.model import Kind
 from grudgelab.wording import counted
 
@@ -17,6 +18,8 @@ Decision = tuple[Action, str]
 
 
 def decide(rule: RuleResult, category: Category) -> Decision:
+    if rule.correction == State.ADDED:
+        return _without_prose(rule)
     if rule.violations:
         return _broken(rule, category)
     if rule.overruled:
@@ -31,6 +34,14 @@ def decide(rule: RuleResult, category: Category) -> Decision:
     return _unchecked(rule, category)
 
 
+def _without_prose(rule: RuleResult) -> Decision:
+    """It has no words to rewrite, and none that cost tokens."""
+    if rule.violations:
+        broken = f"Broken in {rule.violations:,} of {rule.opportunities:,}"
+        return Action.ENFORCE, f"{broken}, and no rule tells the agent. Write one, or add a hook."
+    return Action.KEEP, "It was never broken, and a check with no prose costs no tokens."
+
+
 def _broken(rule: RuleResult, category: Category) -> Decision:
     broken = f"Broken in {rule.violations:,} of {rule.opportunities:,}"
     if category is Category.SAFETY:
@@ -42,7 +53,7 @@ def _broken(rule: RuleResult, category: Category) -> Decision:
         return Action.REWRITE, f"{broken}, and no hook can hold a reply back. Show a good one."
     if supported:
         return Action.ENFORCE, f"{broken}: the words alone do not hold. Back it with a hook."
-    return Action.REWRITE, f"{broken}, from the start. Say what to do instead, and why."
+    return Action.REWRITE, f"{broken}, from the start. Say why, and show what to do."
 
 
 def _asleep(rule: RuleResult, category: Category) -> Decision:
