@@ -1,6 +1,7 @@
 """From a model's name to a client, and which key may go to which server."""
 
 import os
+import re
 from collections.abc import Callable
 from math import inf
 
@@ -19,6 +20,7 @@ from grudgelab.models.prompts import Provider
 
 KEY_VARIABLE = "GRUDGELAB_MODEL_KEY"
 _MOST_WORKERS = 64
+_BARE_HOST = re.compile(r"https?://[^/?#]+/?")
 
 
 class _Service(Struct, frozen=True):
@@ -93,6 +95,8 @@ def _provider(name: str, url: str | None, key: str | None, timeout: float) -> Pr
     service = _SERVICES[kind]
     if url is not None:
         key = key or os.environ.get(KEY_VARIABLE)
+        if service.url and not service.vendor and _BARE_HOST.fullmatch(url.strip()):
+            url = f"{url.strip().rstrip('/')}/v1"  # These servers print their address without it.
     elif service.vendor:
         url, key = _vendors_own(service, key)
     if (url := service.url if url is None else url) is None:

@@ -86,6 +86,5 @@ class OutlineReport(TerminalReport):
         self._console.print()
 
     def ending(self, outline: Outline) -> None:
-        for note in outline.notes:
-            self._console.print(Text(one_line(note), "yellow"), soft_wrap=True)
+        self._notes(outline.notes)
         self._console.print(Text(outline.headline, "bold"), soft_wrap=True)

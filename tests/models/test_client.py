@@ -28,7 +28,7 @@ def test_a_compatible_server_gets_a_strict_schema_and_no_key(serve):
     server = serve(OK)
     assert local(server, "ollama:qwen3:8b").ask(question(), Word) == Word("yes")
     [request] = server.requests
-    assert (request.path, request.body["model"]) == ("/chat/completions", "qwen3:8b")
+    assert (request.path, request.body["model"]) == ("/v1/chat/completions", "qwen3:8b")
     assert [message["role"] for message in request.body["messages"]] == ["system", "user"]
     assert request.body["response_format"]["json_schema"]["schema"] == {
         "type": "object",

@@ -119,3 +119,23 @@ def test_drafting_nothing_usable_is_a_failure(serve):
 def test_a_bad_name_is_a_plain_message(words):
     run = grudgelab(*words, "--json")
     assert (run.returncode, json.loads(run.stdout)["error_type"]) == (2, "InputError")
+
+
+@pytest.mark.parametrize(
+    ("name", "tail", "path"),
+    [
+        ("ollama:m", "/", "/v1/chat/completions"),
+        ("vllm:m", "/proxy", "/proxy/chat/completions"),
+        ("compatible:m", "", "/chat/completions"),
+    ],
+)
+def test_a_known_servers_bare_address_gets_its_usual_path(serve, name, tail, path):
+    server = serve(proposal())
+    grudgelab("draft", "--model", name, "--model-url", server.url + tail)
+    assert {request.path for request in server.requests} == {path}
+
+
+def test_drafting_shortens_paths_as_other_reports_do(serve, claude_dir):
+    (claude_dir / "projects" / "p" / "other.jsonl").write_text("damaged\n")
+    printed = grudgelab(*drafting(serve(proposal()))).stdout
+    assert "~/.claude/projects/p/other.jsonl" in printed
