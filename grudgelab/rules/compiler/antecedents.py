@@ -4,8 +4,9 @@ from itertools import dropwhile, pairwise
 
 from msgspec import structs
 
-from grudgelab.rules.compiler.clauses import BANS, Clause, meaningful
+from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.literals import FILE_VERBS, is_command, is_known_code, is_path
+from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, word
 
 

@@ -1,30 +1,27 @@
 """Stage 5, for "never X", "X only when asked" and "Y instead of X"."""
 
-from itertools import pairwise
-
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Never, Verb
 from grudgelab.rules.compiler import code, commands, content
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import Clause, Link, meaningful, unread, unread_limit
+from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.deeds import Deed, read_deeds
-from grudgelab.rules.compiler.errors import UnclearError
-from grudgelab.rules.compiler.exceptions import (
-    escape_hatch,
-    exempting,
-    is_consent,
-    unless_asked,
-    unless_flagged,
-    with_escape,
-)
+from grudgelab.rules.compiler.errors import UnclearError, unread
 from grudgelab.rules.compiler.files import file_actions, folder_first
-from grudgelab.rules.compiler.jobs import as_place, as_purpose, has_one_use, tool_first, uses_for
+from grudgelab.rules.compiler.jobs import has_one_use, tool_first, uses_for
 from grudgelab.rules.compiler.knowledge import constructs, languages, tools
+from grudgelab.rules.compiler.limits import (
+    job_as_place,
+    limited_by,
+    needing_permission,
+    refuse_partial,
+)
 from grudgelab.rules.compiler.literals import FILE_VERBS, SPEECH_VERBS, sort_of
 from grudgelab.rules.compiler.merging import merge
+from grudgelab.rules.compiler.roles import meaningful
 from grudgelab.rules.compiler.things import Thing
-from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, spell, tokenise, word
+from grudgelab.rules.compiler.tokens import Tokens, code_span, tokenise
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
@@ -51,21 +48,21 @@ _VERBS = {
 
 def ban_checks(clause: Clause, topic: Topic, *, replaced: bool = False) -> list[Check]:
     """What is `replaced` is banned in favour of something that does the same job."""
-    clause = structs.replace(clause, links=tuple(map(_job_as_place, clause.links)))
+    clause = structs.replace(clause, links=tuple(map(job_as_place, clause.links)))
     places = [token for link in clause.linked("place") for token in link.tokens]
     body = folder_first(tool_first(_everywhere(clause.body)))
     negated = any(t["mood"] == "ban" and not t["ceasing"] for t in clause.tokens)
     deeds = read_deeds(body, partial=True, verb_first=negated and not replaced)
     where = [place for deed in read_deeds(places) for place in deed.places]
     deeds = [structs.replace(deed, places=[*deed.places, *where]) for deed in deeds]
-    _refuse_partial(clause)
+    refuse_partial(clause)
     if clause.subject:
         deeds = _with_subject(deeds, clause.subject)
     checks = _forbid(deeds, topic, replaced)
     if clause.mood == "ask" or any("unprompted" in deed.manner for deed in deeds):
         checks = [needing_permission(check) for check in checks]
     for link in clause.links:
-        checks = [_apply(link, check) for check in checks]
+        checks = [limited_by(link, check) for check in checks]
     return checks
 
 
@@ -75,18 +72,6 @@ def _everywhere(body: Tokens) -> Tokens:
     if is_text and any(token.text.lower() == "anywhere" for token in body):
         return [*body, *tokenise("in replies, commits, code or docs")]
     return body
-
-
-def _job_as_place(link: Link) -> Link:
-    if link.kind == "purpose":
-        return Link("place", [word("for"), Token(spell(link.tokens), 0, {"purpose": ""})])
-    if link.kind != "if" or any(token["act"] for token in link.tokens):
-        return link
-    return (
-        Link("place", place)
-        if (place := as_purpose(link.tokens) or as_place(link.tokens))
-        else link
-    )
 
 
 def _with_subject(deeds: list[Deed], subject: Tokens) -> list[Deed]:
@@ -233,63 +218,3 @@ def _kind(sort: str, actions: Actions) -> Kind:
         return Kind.FORBIDDEN_FLAG
     by_verb = {Verb.SAY: Kind.ASSISTANT_TEXT, Verb.RUN: Kind.COMMIT_FORMAT}
     return _KINDS.get(sort) or by_verb.get(actions[0].verb, Kind.FORBIDDEN_CONTENT)
-
-
-def needing_permission(check: Check) -> Check:
-    assert isinstance(check.predicate, Never)
-    return Check(Kind.NEEDS_PERMISSION, unless_asked(check.predicate))
-
-
-def _apply(link: Link, check: Check) -> Check:
-    ban = check.predicate
-    assert isinstance(ban, Never)
-    if link.kind == "place" or (link.kind == "rather" and _names_alternative(link.tokens)):
-        return check
-    if link.kind == "if" and (banned := _during(link.tokens, ban)):
-        return Check(check.kind, structs.replace(ban, banned=banned))
-    if link.kind in ("unless", "until", "without", "before", "rather") and is_consent(link.tokens):
-        return needing_permission(check)
-    if link.kind in ("unless", "without", "except") and (hatch := escape_hatch(link.tokens)):
-        return Check(check.kind, with_escape(ban, hatch))
-    if link.kind == "without" and (flagged := unless_flagged(ban, link.tokens)):
-        return Check(Kind.FORBIDDEN_FLAG, flagged)
-    if link.kind == "after" and [token["files"] for token in meaningful(link.tokens)] == ["code"]:
-        return check  # "After changes" is when an agent would do it.
-    if link.kind == "except":
-        return Check(check.kind, exempting(ban, link.tokens))
-    if link.kind == "before" and link.fronted and check.kind is Kind.FORBIDDEN_CONTENT:
-        return Check(check.kind, structs.replace(ban, undone=True))
-    raise unread_limit(link.tokens)
-
-
-def _names_alternative(tokens: Tokens) -> bool:
-    """ "Instead of `rg`" changes no ban, but "not in `src/`" and "not asked for" do."""
-    return all(first["literal"] or first["verb"] == "use" for first in meaningful(tokens)[:1])
-
-
-def _during(condition: Tokens, ban: Never) -> Actions:
-    """The part of a ban that holds "when committing": its commands that make a commit."""
-    words = meaningful(condition)
-    if len(words) != 1 or not (act := words[0]["act"]):
-        return ()
-    situation = (*tools().act[act].commands, *(["git add"] if act == "commit" else []))
-    return tuple(
-        structs.replace(action, targets=targets)
-        for action in ban.banned
-        if (targets := tuple(each for each in action.targets if str(each).startswith(situation)))
-    )
-
-
-def _refuse_partial(clause: Clause) -> None:
-    """ "Don't run it again" and "never commit and push" ban less than their verbs say."""
-    if limiting := [token for token in clause.body if token["filler"] == "limiting"]:
-        raise unread_limit(limiting)
-    needs_consent = clause.mood == "ask" or any(is_consent(link.tokens) for link in clause.links)
-    for join, token in pairwise(clause.body):
-        if (
-            join["join"] == "and"
-            and (token["act"] or token["verb"])
-            and not token["channel"]
-            and not needs_consent
-        ):
-            raise UnclearError("bans doing two things together")

@@ -5,9 +5,8 @@ import re
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Condition, Operator, Regex, Term, Verb
-from grudgelab.rules.compiler.clauses import unread
 from grudgelab.rules.compiler.deeds import Deed
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.errors import UnclearError, unread
 from grudgelab.rules.compiler.files import file_group, globs_of, in_areas, sparing
 from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries
 from grudgelab.rules.compiler.literals import GO_MODULE, is_known_code

@@ -3,8 +3,8 @@
 import re
 
 from grudgelab.predicates.syntax import Action, Actions, Condition, Name, Operator, Regex, Verb
-from grudgelab.rules.compiler.clauses import unread
 from grudgelab.rules.compiler.deeds import Deed
+from grudgelab.rules.compiler.errors import unread
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import command_pattern, is_command, sort_of
 from grudgelab.rules.compiler.things import Thing

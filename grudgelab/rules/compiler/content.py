@@ -12,11 +12,10 @@ from grudgelab.predicates.syntax import (
     Term,
     Verb,
 )
-from grudgelab.rules.compiler.clauses import unread
 from grudgelab.rules.compiler.code import adding
 from grudgelab.rules.compiler.commands import run
 from grudgelab.rules.compiler.deeds import Deed
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.errors import UnclearError, unread
 from grudgelab.rules.compiler.files import file_group, globs_of
 from grudgelab.rules.compiler.knowledge import languages, tools
 from grudgelab.rules.compiler.literals import SPEECH_VERBS

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct, structs
 
-from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful
+from grudgelab.rules.compiler.clauses import Clause, Link
 from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.tokens import Token, Tokens, spell, tokenise, word
 from grudgelab.rules.compiler.topics import Topic, narrow
 

@@ -9,9 +9,9 @@ from itertools import groupby, pairwise
 
 from msgspec import Struct, field
 
-from grudgelab.rules.compiler.clauses import is_filler, meaningful, unread
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.errors import UnclearError, unread
 from grudgelab.rules.compiler.knowledge import tools
+from grudgelab.rules.compiler.roles import is_filler, meaningful
 from grudgelab.rules.compiler.things import Thing, things_named
 from grudgelab.rules.compiler.tokens import Token, Tokens
 

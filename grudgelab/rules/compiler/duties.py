@@ -7,13 +7,14 @@ from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, After, Before, Name, Verb
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import Clause, Link, meaningful, unread, unread_limit
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.clauses import Clause, Link
+from grudgelab.rules.compiler.errors import UnclearError, unread, unread_limit
 from grudgelab.rules.compiler.files import globs_of
 from grudgelab.rules.compiler.knowledge import languages
 from grudgelab.rules.compiler.literals import is_command, is_incidental
 from grudgelab.rules.compiler.merging import merge
 from grudgelab.rules.compiler.moments import is_finish, moment, split_commit_of, without_follow_up
+from grudgelab.rules.compiler.roles import meaningful
 from grudgelab.rules.compiler.steps import steps_named
 from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import Tokens, word

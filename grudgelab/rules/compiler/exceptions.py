@@ -6,13 +6,13 @@ from pathlib import PurePosixPath
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Regex, Term, Verb
-from grudgelab.rules.compiler.clauses import meaningful, unread
 from grudgelab.rules.compiler.commands import commands_of
 from grudgelab.rules.compiler.deeds import read_deeds
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.errors import UnclearError, unread
 from grudgelab.rules.compiler.files import globs_of, sparing
 from grudgelab.rules.compiler.knowledge import languages, tools
 from grudgelab.rules.compiler.literals import command_pattern
+from grudgelab.rules.compiler.roles import meaningful
 from grudgelab.rules.compiler.tokens import Tokens, starts_with
 
 _ASSIGNMENT = re.compile(r"[A-Z][A-Z0-9_]*=\w+")

@@ -14,11 +14,11 @@ from grudgelab.predicates.syntax import (
     Term,
     Verb,
 )
-from grudgelab.rules.compiler.clauses import is_filler, unread
 from grudgelab.rules.compiler.deeds import Deed
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.errors import UnclearError, unread
 from grudgelab.rules.compiler.knowledge import languages
 from grudgelab.rules.compiler.literals import FILE_VERBS, is_path, sort_of
+from grudgelab.rules.compiler.roles import is_filler
 from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import Tokens, word
 

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise, takewhile
 
-from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Regex, Verb
+from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Regex, Verb
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import BANS, Clause, meaningful
+from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.content import in_channel
 from grudgelab.rules.compiler.files import file_group
 from grudgelab.rules.compiler.headers import header_checks
@@ -22,12 +22,17 @@ from grudgelab.rules.compiler.naming import (
     forms_of,
     is_about_branches,
 )
-from grudgelab.rules.compiler.templates import commit_types, title_start, typed_start
+from grudgelab.rules.compiler.prefixes import (
+    banned_start,
+    other_scope,
+    required_start,
+    says_conventional,
+)
+from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, spell
 from grudgelab.rules.compiler.topics import LONGEST_LABEL, Topic
 from grudgelab.rules.model import Kind
 
-_ANY_TYPE = Regex(r"\A(?:feat|fix|chore|docs|refactor|test|perf|ci|build)(?:\([^)]*\))?!?: ")
 _TRAILER = re.compile(r"([A-Z][a-z]+(?:-[A-Za-z]+)+)(?::.*)?")
 _SHORTEST_LIMIT = 40
 _TITLES = {"commit": "subject", "subject": "subject", "pr_title": "pr_title"}
@@ -103,7 +108,7 @@ def _is_about_something_else(words: Tokens, label: Tokens) -> bool:
         return True  # "Conventional commit enforcement and dependency audit" is a caption.
     is_of_file = any(token["literal"] and is_path(token.text) for token in (first, *label))
     if (
-        not (is_ours or _says_conventional(words))
+        not (is_ours or says_conventional(words))
         or is_of_file
         or any(t["act"] == "merge" or "merge" in t.text.lower() for t in words)
     ):
@@ -129,7 +134,7 @@ def titles_of(words: Tokens, topic: Topic, label: Tokens) -> list[str]:
     titles = sorted({_TITLES[name] for name in named if name in _TITLES})
     if (
         not titles
-        and _says_conventional(words)
+        and says_conventional(words)
         and not any(t.text.lower() == "comments" for t in words)
     ):
         return ["pr_title" if "pr" in _channels(words) else "subject"]
@@ -167,12 +172,12 @@ def _title_faults(
     if _part(words, label) not in (None, "subject"):
         return
     wanted = list(takewhile(lambda token: token["link"] not in ("rather", "without"), words))
-    if banning or (_says_conventional(words) and not _says_conventional(wanted)):
-        if start := _banned_start(words, shapes):
+    if banning or (says_conventional(words) and not says_conventional(wanted)):
+        if start := banned_start(words, shapes):
             yield Operator.HAS, start
-    elif "scope" in shapes and (other := _other_scope(wanted)):
+    elif "scope" in shapes and (other := other_scope(wanted)):
         yield Operator.HAS, other
-    elif prefix := _required_start(wanted, label):
+    elif prefix := required_start(wanted, label):
         yield Operator.LACKS, prefix
 
 
@@ -228,43 +233,3 @@ def _limit(words: Tokens, *, banning: bool) -> int | None:
     if len(numbers) != 1 or is_floor or banning != ("excess" in shapes):
         return None
     return numbers[0] if is_length and numbers[0] >= _SHORTEST_LIMIT else None
-
-
-def _banned_start(words: Tokens, shapes: set[str | None]) -> Regex | None:
-    if _says_conventional(words) or {"prefix", "types"} <= shapes:
-        return _ANY_TYPE
-    starts = [re.escape(token.text) for token in words if token["literal"]]
-    return Regex(rf"\A(?:{'|'.join(starts)})(?!\w)") if starts and "prefix" in shapes else None
-
-
-def _other_scope(words: Tokens) -> Regex | None:
-    scopes = [token.text for token in words if token["literal"]]
-    is_open = any(t["filler"] == "open" or t["aside"] or t["sample"] or t.gloss for t in words)
-    if (
-        is_open
-        or len(scopes) < 3
-        or "feat" in scopes
-        or not all(re.fullmatch(r"[a-z][\w-]*", each) for each in scopes)
-    ):
-        return None
-    return Regex(rf"\A\w+\((?!(?:{'|'.join(scopes)})[,/)])")
-
-
-def _required_start(words: Tokens, label: Tokens) -> Name | Regex | None:
-    literals = [token.text for token in words if token["literal"]]
-    shapes = {token["shape"] for token in (*words, *label)}
-    is_open = any(t["filler"] == "open" or t["aside"] or t["sample"] for t in (*words, *label))
-    conventional = _says_conventional(words)
-    # Beside "Conventional Commits", a list that is not called the types may only give examples.
-    is_closed = not is_open and ("types" in shapes or ("prefix" in shapes and not conventional))
-    if types := commit_types(literals):
-        return typed_start(types) if is_closed else Name("conventional_prefix")
-    if conventional:
-        return Name("conventional_prefix")
-    shown = list(takewhile(lambda token: not token["aside"], words))
-    templates = [token.text for token in shown if token["literal"]]
-    return title_start(templates, prefixed="prefix" in shapes and not is_open)
-
-
-def _says_conventional(words: Tokens) -> bool:
-    return any(token["shape"] == "conventional" for token in words)

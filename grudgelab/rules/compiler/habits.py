@@ -5,13 +5,14 @@ from itertools import pairwise
 
 from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Regex, Verb
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import Clause, meaningful, unread
+from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.commands import commands_of, run
 from grudgelab.rules.compiler.deeds import read_deeds
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.errors import UnclearError, unread
 from grudgelab.rules.compiler.knowledge import Habit, tools
 from grudgelab.rules.compiler.lexicon import normalise
 from grudgelab.rules.compiler.literals import is_plain_command, sort_of, unversioned
+from grudgelab.rules.compiler.roles import meaningful
 from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import Token, Tokens, spell, starts_with
 from grudgelab.rules.model import Kind

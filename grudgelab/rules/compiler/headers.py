@@ -4,10 +4,11 @@ import re
 
 from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Regex, Verb
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import Clause, meaningful
+from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.files import file_group
 from grudgelab.rules.compiler.knowledge import languages
 from grudgelab.rules.compiler.literals import is_path
+from grudgelab.rules.compiler.roles import meaningful
 from grudgelab.rules.compiler.spans import COMMENT_MARK, snippet_regex
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind

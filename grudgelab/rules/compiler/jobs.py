@@ -7,10 +7,10 @@ import re
 
 from msgspec import Struct
 
-from grudgelab.rules.compiler.clauses import is_filler, meaningful
 from grudgelab.rules.compiler.knowledge import Job, identifiers, languages, libraries, tools
 from grudgelab.rules.compiler.lexicon import expand, normalise
 from grudgelab.rules.compiler.library import derived
+from grudgelab.rules.compiler.roles import is_filler, meaningful
 from grudgelab.rules.compiler.spans import code_name
 from grudgelab.rules.compiler.tokens import Token, Tokens, as_list, spell, starts_with, word
 

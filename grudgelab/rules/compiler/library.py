@@ -17,6 +17,7 @@ _DATA = Path(__file__).parent / "data"
 _EXTENSIBLE = ("words", "tools", "languages")
 _SINGLE_VALUES = frozenset(
     {"regex", "import", "command", "flag", "program", "pages", "language", "field", "group"}
+    | {"line", "path", "fault", "api", "tools"}
 )
 _KINDS: dict[type, str] = {dict: "a table", list: "an array", str: "a string"}
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from grudgelab.predicates.syntax import Never, Operator
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import BANS
 from grudgelab.rules.compiler.content import in_channel
 from grudgelab.rules.compiler.formats import titles_of
 from grudgelab.rules.compiler.naming import listed_branch_checks
+from grudgelab.rules.compiler.roles import BANS
 from grudgelab.rules.compiler.templates import commit_types, typed_start
 from grudgelab.rules.compiler.tokens import Tokens
 from grudgelab.rules.compiler.topics import Topic

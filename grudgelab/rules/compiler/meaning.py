@@ -13,10 +13,10 @@ from grudgelab.rules.compiler.choices import (
     option_checks,
     shuts_out_rivals,
 )
-from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful, unread_limit
+from grudgelab.rules.compiler.clauses import Clause, Link
 from grudgelab.rules.compiler.context import Context, is_routine, is_unfinished, lists_mistakes
 from grudgelab.rules.compiler.duties import TIMES, duty_checks
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.errors import UnclearError, unread_limit
 from grudgelab.rules.compiler.exceptions import escape_hatch, is_consent
 from grudgelab.rules.compiler.formats import format_checks
 from grudgelab.rules.compiler.habits import (
@@ -28,6 +28,7 @@ from grudgelab.rules.compiler.habits import (
 from grudgelab.rules.compiler.jobs import job_named, uses_for
 from grudgelab.rules.compiler.literals import is_command
 from grudgelab.rules.compiler.moments import is_finish
+from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.tokens import tokenise, word
 from grudgelab.rules.compiler.topics import Topic
 

@@ -6,12 +6,13 @@ from itertools import dropwhile, pairwise
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Name, Term, Verb
-from grudgelab.rules.compiler.clauses import Link, meaningful, unread_limit
+from grudgelab.rules.compiler.clauses import Link
 from grudgelab.rules.compiler.commands import commands_of, run
 from grudgelab.rules.compiler.deeds import Deed, read_deeds
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.errors import UnclearError, unread_limit
 from grudgelab.rules.compiler.files import file_actions, file_group, folder_first, in_areas
 from grudgelab.rules.compiler.merging import merge
+from grudgelab.rules.compiler.roles import meaningful
 from grudgelab.rules.compiler.tokens import Token, Tokens, word
 from grudgelab.rules.compiler.topics import Topic
 

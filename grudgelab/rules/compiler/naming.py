@@ -6,10 +6,11 @@ from itertools import groupby, pairwise, takewhile
 
 from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Regex, Term, Verb
 from grudgelab.rules.compiler.checks import Check
-from grudgelab.rules.compiler.clauses import BANS, Clause, meaningful
+from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.commands import run
 from grudgelab.rules.compiler.files import file_group
 from grudgelab.rules.compiler.knowledge import Form, languages, tools
+from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.templates import branch_pattern
 from grudgelab.rules.compiler.tokens import Token, Tokens
 from grudgelab.rules.compiler.topics import Topic

@@ -6,11 +6,13 @@ from itertools import accumulate
 from msgspec import Struct, structs
 
 from grudgelab.rules.compiler.blocks import Block, Shape
-from grudgelab.rules.compiler.clauses import Clause, meaningful, read_clauses, split_sentences
+from grudgelab.rules.compiler.clauses import Clause, read_clauses
 from grudgelab.rules.compiler.context import Context, is_unfinished
 from grudgelab.rules.compiler.idioms import plainly
 from grudgelab.rules.compiler.listings import listing_checks
 from grudgelab.rules.compiler.reading import LONGEST_SENTENCE, Reading
+from grudgelab.rules.compiler.roles import meaningful
+from grudgelab.rules.compiler.splitting import split_sentences
 from grudgelab.rules.compiler.tokens import Tokens, tokenise
 
 

@@ -7,24 +7,18 @@ from msgspec import Struct, field, structs
 
 from grudgelab.predicates.syntax import Never, Verb
 from grudgelab.rules.compiler.antecedents import with_antecedent
-from grudgelab.rules.compiler.bans import needing_permission
 from grudgelab.rules.compiler.blocks import Command
 from grudgelab.rules.compiler.checks import Check, banned_targets
-from grudgelab.rules.compiler.choices import sparing_forms, with_remedy, without_presumed_rivals
-from grudgelab.rules.compiler.clauses import (
-    BANS,
-    Clause,
-    Link,
-    meaningful,
-    read_clauses,
-    unread,
-    unread_limit,
-)
+from grudgelab.rules.compiler.choices import without_presumed_rivals
+from grudgelab.rules.compiler.clauses import Clause, Link, read_clauses
 from grudgelab.rules.compiler.context import Context, complete, enter, is_unfinished, under
-from grudgelab.rules.compiler.errors import UnclearError
+from grudgelab.rules.compiler.errors import UnclearError, unread, unread_limit
 from grudgelab.rules.compiler.exceptions import escape_hatch, exempting, is_consent, with_escape
+from grudgelab.rules.compiler.limits import needing_permission
 from grudgelab.rules.compiler.meaning import clause_checks
 from grudgelab.rules.compiler.merging import without_repeats
+from grudgelab.rules.compiler.remedies import sparing_forms, with_remedy
+from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.sentences import is_instruction, may_instruct, rejoin
 from grudgelab.rules.compiler.tokens import Tokens, starts_with
 from grudgelab.rules.compiler.topics import narrow

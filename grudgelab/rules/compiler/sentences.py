@@ -5,9 +5,10 @@ from itertools import pairwise
 from msgspec import structs
 
 from grudgelab.rules.compiler.blocks import Command
-from grudgelab.rules.compiler.clauses import BANS, Clause, Link, meaningful
+from grudgelab.rules.compiler.clauses import Clause, Link
 from grudgelab.rules.compiler.context import is_unfinished
 from grudgelab.rules.compiler.literals import is_command, is_incidental, is_known_code
+from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.tokens import as_list, code_span, tokenise, word
 
 _LONGEST_FENCE = 10

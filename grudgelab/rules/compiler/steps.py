@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 
 from grudgelab.predicates.syntax import Action, Actions, Name, Term, Verb
-from grudgelab.rules.compiler.clauses import BANS, meaningful, unread
+from grudgelab.rules.compiler.errors import unread
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import (
     duty_pattern,
@@ -14,6 +14,7 @@ from grudgelab.rules.compiler.literals import (
     sort_of,
     without_decoration,
 )
+from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import Token, Tokens, code_span, tokenise
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from grudgelab.rules.compiler.clauses import unread
+from grudgelab.rules.compiler.errors import unread
 from grudgelab.rules.compiler.jobs import job_named
 from grudgelab.rules.compiler.knowledge import languages, tools
 from grudgelab.rules.compiler.tokens import Token, Tokens, spell

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from grudgelab.rules.compiler.clauses import meaningful
 from grudgelab.rules.compiler.knowledge import languages, tools
 from grudgelab.rules.compiler.literals import is_path
+from grudgelab.rules.compiler.roles import meaningful
 from grudgelab.rules.compiler.tokens import Tokens, spell
 
 LONGEST_LABEL = 8
