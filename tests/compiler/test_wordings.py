@@ -83,6 +83,13 @@ SAME = {
 }
 
 UNSAFE = [
+    "Use conventional HTTP controllers.",
+    "Other types are not mandated by Conventional Commits.",
+    "Put the entry point in `lib.rs`, not `main.rs`.",
+    "Never use `ctx.db` inside of an action.",
+    "Use sealed traits instead of Java-style enums.",
+    "Use `TimelineView` for fast visual updates instead of `Timer`.",
+    'Always add `"use node"` to the top of files containing actions.',
     "`ci.yml` - conventional commit enforcement, dependency audit",
     "Prefer the other tools over Bash.",
     "Never run destructive `git` subcommands on shared clones.",

@@ -23,7 +23,7 @@ from grudgelab.rules.compiler.topics import Topic
 _COMMENT_WORDS = re.compile(
     r"@ts-|eslint-|biome-ignore|noqa|nolint|type: ?ignore|pragma|pylint:|rubocop:|FIXME|HACK|XXX"
 )
-_ELEMENT = re.compile(r"(<[\w.]+)(?: ?/| \.\.\.)?>")
+_ELEMENT = re.compile(r"(<[\w.]+)(?: ?/| \.\.\.| href[^>]*)?>")
 _PLAIN_NAME = re.compile(r"[\w.:@#!$-]+(?: [a-z]+)*")
 
 
@@ -37,6 +37,8 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
         error = re.escape(text.partition("(")[0].removeprefix("new "))
         raising = Regex(rf"\b(?:raise|throw(?: new)?) +{error}\b")
         return (_adding_in(deed, topic, None, "code", raising),)
+    if deed.verb == "create" and re.fullmatch(r"[A-Z]\w+", text):
+        return (_adding_in(deed, topic, None, "code", Regex(rf"\b{text}\(")),)
     if name := thing.token["construct"] or constructs().get(text):
         return (_construct_action(name, deed, topic),)
     if text.startswith("node:"):

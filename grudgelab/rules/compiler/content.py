@@ -57,6 +57,8 @@ def text_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
             if thing.noun == "text" and not topic.channel
             else None
         )
+    elif home == "reply" and isinstance(pattern, Regex) and topic.channel in (None, "code"):
+        home = "reply"  # Under "Code quality", an apology is still something said.
     elif home != "commit" or topic.channel == "pr":
         home = topic.channel or ("code" if topic.language else home)
     actions = [action for place in deed.places for action in _text_in(place, pattern)]

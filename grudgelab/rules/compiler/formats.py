@@ -173,7 +173,7 @@ def _title_faults(
         return
     wanted = list(takewhile(lambda token: token["link"] not in ("rather", "without"), words))
     if banning or (says_conventional(words) and not says_conventional(wanted)):
-        if start := banned_start(words, shapes):
+        if not any(token["finite"] for token in words) and (start := banned_start(words, shapes)):
             yield Operator.HAS, start
     elif "scope" in shapes and (other := other_scope(wanted)):
         yield Operator.HAS, other

@@ -128,6 +128,9 @@ def has_one_use(name: str, *, replaced: bool) -> bool:
     bare = code_name(name).removesuffix("()")
     if bare in tools().general or bare in languages().general or bare in languages().keyword:
         return False
+    construct = languages().construct.get(bare)
+    if (construct and construct.vague and not replaced) or bare == "comment" or bare.istitle():
+        return False
     if name.startswith("git ") and " -" not in name and name.count(" ") == 1:
         return name == "git stash" or replaced
     is_known = bare in identifiers() or bare in libraries() or bare in languages().construct

@@ -151,6 +151,7 @@ class Languages(_Entry, frozen=True):
     extensions: frozenset[str]
     file_names: frozenset[str]
     source_folders: frozenset[str]
+    member_like: frozenset[str]
     stand_ins: frozenset[str]
     statements: frozenset[str]
     header: dict[str, str]

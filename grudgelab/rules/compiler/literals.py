@@ -94,12 +94,10 @@ def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
         return "path"
     if noun != "code" and (is_command(text) or (noun == "command" and _COMMAND.fullmatch(text))):
         return "command"
-    if is_path(text) and (
-        verb not in ("use", "write", None)
-        or not _CODE.search(text[1:])
-        or "/" in text
-        or "*" in text
-    ):
+    may_be_member = text.rpartition(".")[2] in languages().member_like and re.fullmatch(
+        r"\w+\.\w+", text
+    )
+    if is_path(text) and not (may_be_member and verb in ("use", "write", None)):
         return "path"
     marked = thing.token["literal"] == "code"
     if (marked and (noun == "code" or _CODE.search(text))) or _MEMBER.fullmatch(text):
@@ -124,7 +122,10 @@ def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
 
 def _is_name(text: str) -> bool:
     """A word in backticks that we do not know is a program or a library."""
-    return bool(re.fullmatch(r"[a-z][a-z\d]{3,}(?:-[a-z\d]+)*", text))
+    return (
+        bool(re.fullmatch(r"[a-z][a-z\d]{3,}(?:-[a-z\d]+)*", text))
+        and text not in languages().statements
+    )
 
 
 def command_pattern(text: str) -> str:

@@ -84,12 +84,21 @@ def _one_thing(group: Tokens) -> Thing | None:
     ) and head.text not in tools().families
     if before and (name := head["construct"]) and languages().construct[name].vague:
         return None  # "Block comments" are not all comments.
-    if not all(_names_sort(token, head) or (is_exact and _describes(token)) for token in before):
+    if not all(
+        _names_sort(token, head)
+        or (is_exact and _describes(token) and not _is_variety(token, head))
+        for token in before
+    ):
         return None
     if after and (is_program or not (head["literal"] == "code" and _only_classify(after))):
         return None
     nouns = [noun for token in group if token is not head and (noun := _noun(token))]
     return Thing(head, nouns[-1] if nouns else None)
+
+
+def _is_variety(token: Token, head: Token) -> bool:
+    """ "Java-style enums" are one variety of a construct."""
+    return bool(head["construct"]) and "-" in token.text and not token["descriptive"]
 
 
 def _names_sort(token: Token, head: Token) -> bool:
