@@ -31,6 +31,11 @@ class _Target(Struct, frozen=True):
     identity: dict[str, str | None]
     """The keys that tie an entry to the rule as it now reads."""
 
+    @property
+    def predicate(self) -> str | None:
+        """The one in the entry, in use or not, or else the compiler's."""
+        return (self.entry and self.entry.predicate) or self.compiled
+
     def decide(self, **values: str | bool | None) -> None:
         self.editor.set(self.identity | values)
 
@@ -45,7 +50,7 @@ class Corrector:
         typed = None if predicate is None else _parsed(predicate)
         with self._editing(rule) as target:
             entry = target.entry
-            predicate = typed or (entry and entry.predicate) or target.compiled
+            predicate = typed or target.predicate
             if not predicate:
                 raise InputError(f"“{rule.text}” has no predicate. Give the one to pin.")
             if entry and entry.predicate == predicate:
@@ -54,6 +59,12 @@ class Corrector:
             note = note or (entry.note if entry and not entry.disabled else None)
             target.decide(predicate=predicate, disabled=None, drafted_by=drafted_by, note=note)
         return target.editor.path
+
+    def predicate_to_pin(self, rule: Located) -> str | None:
+        """What `pin` would take if it were given none, scrubbed."""
+        with Store() as store:
+            predicate = _target(rule, Library(store, self._request.claude_dir)).predicate
+        return predicate and scrub(predicate)
 
     def disable(self, rule: Located, note: str | None) -> Path:
         with self._editing(rule) as target:
@@ -96,8 +107,14 @@ class Corrector:
     def add_check(self, predicate: str, name: str | None, drafted_by: str | None) -> Path:
         predicate = _parsed(predicate)
         with self._library() as library:
-            editor = EntryEditor(_file_for(self._check_folder(library), library), "check", None)
-            editor.set({"name": name, "predicate": predicate, "drafted_by": drafted_by})
+            path = _file_for(self._check_folder(library), library)
+            twin = _check_called(name or predicate, path, library)
+            if twin and twin.predicate != predicate:
+                taken = f"{path}:{twin.line}: another check is called “{scrub(twin.text)}”"
+                raise InputError(f"{taken}. Choose a new name, or pin the predicate to that one.")
+            editor = EntryEditor(path, "check", twin.line if twin else None)
+            given = {"name": name, "predicate": predicate, "drafted_by": drafted_by}
+            editor.set({"disabled": None} | {key: value for key, value in given.items() if value})
             editor.save()
         return editor.path
 
@@ -115,9 +132,7 @@ class Corrector:
     @contextmanager
     def _editing(self, rule: Located) -> Iterator[_Target]:
         with self._library() as library:
-            target = (_check_target if is_added(rule) else _rule_target)(rule, library)
-            if target is None:
-                raise changed(rule)
+            target = _target(rule, library)
             yield target
             target.editor.save()
 
@@ -126,6 +141,18 @@ def _parsed(text: str) -> str:
     if MASK in text:
         raise InputError(f"The predicate holds {MASK}, which hides a secret. Write that part out.")
     return str(parse(text))
+
+
+def _check_called(name: str, path: Path, library: Library) -> Entry | None:
+    checks = (entry for found in library.governing(str(path.parent)) for entry in found.checks)
+    own = (entry for entry in checks if entry.file == str(path))
+    return next((entry for entry in own if words_of(entry.text) == words_of(name)), None)
+
+
+def _target(rule: Located, library: Library) -> _Target:
+    if target := (_check_target if is_added(rule) else _rule_target)(rule, library):
+        return target
+    raise changed(rule)
 
 
 def _check_target(rule: Located, library: Library) -> _Target | None:

@@ -94,7 +94,10 @@ def read_rules(
         books = [(file, *library.corrected(file)) for file in files]
         books += [(book.file, book.rules, book.corrections) for book in added]
     if not books:
-        raise InputError(f"Found no rule files for {os.getcwd()}. Name a CLAUDE.md or AGENTS.md.")
+        raise InputError(
+            f"Found no rule files that Claude Code loads in {os.getcwd()}. "
+            "Name a file, or a folder such as `.` to read another agent's."
+        )
     found = [
         (file, rule, corrections.get(rule.id))
         for file, own, corrections in books

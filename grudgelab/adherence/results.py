@@ -124,6 +124,9 @@ class Stale(Struct, frozen=True):
         if self.now is None:
             return f"{lead}, which is no longer in {self.rule_file}. Reset it."
         place, advice = f"{self.rule_file}:{self.rule_line}", "pin, disable or reset it"
+        if self.now == self.was:
+            moved = f"{lead} in another file or section, and that is now at {place}"
+            return f"{moved}. It is not checked until you {advice}."
         return f"{lead}, and {place} reads “{self.now}”. That is not checked until you {advice}."
 
     def is_about(self, file: str, text: str) -> bool:

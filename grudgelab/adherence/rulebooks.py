@@ -61,6 +61,8 @@ class Library:
         self._compiler = Compiler(store)
         self._applier: Applier | None = None
         self._books: dict[RuleFile, Rulebook] = {}
+        # Apart, since a corrections file can also be named as a rule file with no prose.
+        self._added: dict[RuleFile, Rulebook] = {}
 
     def book(self, file: RuleFile) -> Rulebook:
         if file not in self._books:
@@ -83,10 +85,10 @@ class Library:
         # Paths in the user's own checks start at each session's folder, as in their own rules.
         is_projects = rooted and relative(self.claude_dir, folder) is None
         file = RuleFile(corrections.path, "", Origin.NAMED, folder if is_projects else None)
-        if file not in self._books:
+        if file not in self._added:
             rules, found = added_rules(corrections)
-            self._books[file] = Rulebook(file, rules, {}, found)
-        return self._books[file]
+            self._added[file] = Rulebook(file, rules, {}, found)
+        return self._added[file]
 
     def folder_of(self, file: RuleFile) -> str:
         """Where the search for its corrections starts. The user cannot write to a managed one."""
@@ -116,7 +118,7 @@ class Library:
         """Where the user has written a regex that is in use."""
         entries = (
             book.corrections[rule.id].entry
-            for book in self._books.values()
+            for book in (*self._books.values(), *self._added.values())
             for rule, _ in book.checked
             if rule.id in book.corrections
         )

@@ -33,6 +33,7 @@ def rules(
     Try: grudgelab rules CLAUDE.md
     """
     from grudgelab.adherence.listing import RuleList, read_rules
+    from grudgelab.adherence.selecting import matching
 
     if sum(rule is not None for rule in (pin, disable, reset)) > 1:
         raise click.UsageError("Give one of --pin, --disable and --reset at a time.")
@@ -50,10 +51,12 @@ def rules(
         options.tell_saved(listed().disable(disable, note=note))
     elif reset is not None:
         options.tell_saved(listed().reset(reset))
+    listing, changed = listed(), pin or disable or reset
     if as_json:
-        options.emit(listed().to_json())
+        options.emit(listing.to_json())
     else:
         from grudgelab.reports.correcting import CorrectingReport
 
-        CorrectingReport(color=not no_color).rules(listed())
+        shown = matching(listing.results, changed) if changed else listing.results
+        CorrectingReport(color=not no_color).rules(listing, shown)
     return 0

@@ -13,8 +13,8 @@ from grudgelab.reports.printer import Printer, shortened
 
 
 class CorrectingReport(Printer):
-    def rules(self, listing: RuleList) -> None:
-        for rule in listing.results:
+    def rules(self, listing: RuleList, shown: Sequence[ListedRule]) -> None:
+        for rule in shown:
             self._rule(rule)
         self._notes([*listing.notes, *listing.remarks])
         self._console.print(Text(listing.headline, "bold"))

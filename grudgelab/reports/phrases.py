@@ -61,8 +61,9 @@ def correction(state: str | None, drafted_by: str | None) -> str:
 def asides(result: RuleResult) -> list[str]:
     """How the rule was corrected, what is counted apart from the rate, and the rule's cost."""
     before = f"{result.before_violations:,} of {result.before_opportunities:,}"
+    is_news = result.correction not in (None, "disabled")  # Its reason says that it is disabled.
     counts = {
-        correction(result.correction, result.drafted_by): result.correction is not None,
+        correction(result.correction, result.drafted_by): is_news,
         f"{result.marked_wrong:,} marked as wrong": result.marked_wrong,
         f"{result.stopped:,} stopped": result.stopped,
         f"{result.sanctioned:,} sanctioned": result.sanctioned,

@@ -1,6 +1,7 @@
 """Typing a predicate, seeing what it would catch, and saving it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -99,8 +100,12 @@ class Editor(ipywidgets.VBox):  # type: ignore[misc]
 
 
 def _present_predicate(audit: Audit, rule: RuleResult | None) -> str:
-    """A stale rule has none in use, so the review starts from the one that was pinned."""
+    """A stale or disabled rule has none in use, so it starts from the one that it had."""
     if rule is None:
         return ""
-    was = (stale.predicate for stale in audit.stale if stale.is_about(rule.file, rule.text))
-    return rule.predicate or next(was, None) or ""
+    if rule.correction and not rule.predicate:
+        from grudgelab.adherence.correcting import Corrector
+
+        with suppress(GrudgelabError):  # A rule that has changed since is reported by the try.
+            return Corrector(audit.request).predicate_to_pin(rule) or ""
+    return rule.predicate or ""

@@ -211,3 +211,38 @@ def test_a_runaway_regex_ends_the_audit_with_its_place(project):
     project.correct(pinned(project.FORCE) + "[[check]]\npredicate = 'never say regex \"(a|aa)+$\"'")
     with pytest.raises(gl.PredicateError, match=r"^\S+grudgelab\.toml:6: regex .* was stopped"):
         project.audit()
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "state"),
+    [
+        ("Never run `git stash`", "Never run `git stash`.", "pinned"),
+        ("Never run `git stash`.", "**Never run `git stash`!**", "pinned"),
+        ("Never run `git add .`", "Never run `git add`", "stale"),
+        ("Never run git add .", "Never run git add", "stale"),
+    ],
+)
+def test_a_full_stop_is_no_edit_but_a_commands_dot_is(project, was, now, state):
+    project.correct(pinned(was))
+    project.write_rules(now)
+    assert project.result("git").correction == state
+
+
+def test_an_entry_may_name_its_file_from_the_home_folder(project, monkeypatch):
+    monkeypatch.setenv("HOME", str(project.folder.parent))
+    project.correct(pinned(project.FORCE, file="~/shop/CLAUDE.md"))
+    assert project.result("force").correction == "pinned"
+
+
+def test_a_rule_that_only_moved_is_said_to_have_moved(project):
+    project.correct(pinned(project.FORCE, file="AGENTS.md"))
+    (stale,) = project.audit().stale
+    assert f"in another file or section, and that is now at {project.rules}:" in str(stale)
+
+
+@pytest.mark.parametrize("named", ["grudgelab.toml", "."])
+def test_checks_can_be_used_alone_and_their_file_is_never_read_as_prose(project, named):
+    project.rules.unlink()
+    project.correct(f"[[check]]\npredicate = '{SUDO}'\nnote = '''\n\n{project.STASH}\n'''")
+    audit = gl.audit(project.history, project.folder / named)
+    assert [(r.predicate, r.violations) for r in audit.results] == [(SUDO, 1)]

@@ -134,3 +134,15 @@ def test_a_pin_takes_the_predicate_that_knowledge_gives_and_keeps_the_table(proj
     assert project.result("shipit").correction == "pinned"
     gl.read_rules(project.rules).reset("shipit")
     assert project.result("shipit").predicate == 'never run "shipit"'
+
+
+def test_a_correction_prints_only_its_own_rule(project, inputs):
+    printed = grudgelab("rules", "--disable", "stash").stdout
+    assert (project.STASH in printed, project.FORCE in printed) == (True, False)
+    assert grudgelab(*inputs).stdout.casefold().count("disabled;") == 1
+
+
+def test_a_project_with_only_another_agents_files_is_told_how_to_list_them(project, inputs):
+    project.rules.rename(project.folder / "GEMINI.md")
+    assert "such as `.`" in grudgelab("rules").stderr
+    assert project.FORCE in grudgelab("rules", ".").stdout

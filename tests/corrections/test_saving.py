@@ -136,3 +136,17 @@ def test_any_note_can_be_saved_and_changed_again(tmp_path_factory, note):
     audit.disable("sudo", note=note)
     path = audit.disable("sudo")
     assert tomllib.loads(path.read_bytes().decode())["rule"][0]["note"] == note
+
+
+def test_a_check_that_is_added_twice_is_there_once_and_in_use(project):
+    project.audit().add_check('never run "sudo"')
+    once = project.toml.read_text()
+    project.audit().disable("sudo")
+    project.audit().add_check('never run "sudo"')
+    assert project.toml.read_text() == once
+
+
+def test_a_new_check_cannot_take_the_name_of_another(project):
+    project.audit().add_check('never run "sudo"', name="No root")
+    with pytest.raises(gl.InputError, match=r"toml:4: another check is called “No root”"):
+        project.audit().add_check('never run "su"', name="No root")

@@ -135,3 +135,14 @@ def test_a_save_that_fails_says_why_and_keeps_the_form(explorer, editor, toml):
     send(editor.form, action="save", value=LATE)
     assert "grudgelab.toml:1: version 9 is newer" in unescape(explorer.evidence.status.html)
     assert editor.form.html
+
+
+@pytest.mark.parametrize("pinned", [None, LATE])
+def test_a_disabled_rule_opens_with_the_predicate_that_it_had(explorer, editor, pinned):
+    if pinned:
+        send(editor.form, action="save", value=pinned)
+        send(explorer.evidence.details, action="edit", value=0)
+    rule = explorer.evidence.rule
+    send(editor.form, action="disable", value=rule.rule_id)
+    send(explorer.unchecked, action="edit", value=rule.rule_id)
+    assert editor.tried.predicate == rule.predicate

@@ -14,6 +14,8 @@ from grudgelab.rules.model import Kind, Rule
 _ALIKE_IN_ITS_FILE = 0.45
 _ALIKE_ELSEWHERE = 0.85
 _STEM = 5
+# Not the dot of `git add .` or `cd ..`.
+_FULL_STOP = re.compile(r"(?<=[^\s.])[.!](?=(?:\*\*)?\s*\Z)")
 # Nearly every rule has some of these, so they tell none from another.
 _COMMON = frozenset(
     "a always an and any are avoid be do don ever for in is it must never no not of on or "  # noqa: SIM905
@@ -23,8 +25,8 @@ _COMMON = frozenset(
 
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> str:
-    """The same after re-wrapping, emphasis or a change of case. But `-d` is not `-D`."""
-    words = re.sub(r"\*\*|`", "", scrub(text)).split()
+    """The same after re-wrapping, emphasis, a full stop or a change of case. `-d` is not `-D`."""
+    words = re.sub(r"\*\*|`", "", _FULL_STOP.sub("", scrub(text))).split()
     return " ".join(word if word.startswith("-") else word.casefold() for word in words)
 
 

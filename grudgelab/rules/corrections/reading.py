@@ -110,13 +110,15 @@ class _Reader:
         rule_file = item.pop("file", None)
         if rule_file and "\0" in rule_file:
             self._fail(self._line_of("file", start), "`file` is no path")
-        folder = os.path.dirname(self._path)
+        if rule_file:
+            folder = os.path.dirname(self._path)
+            rule_file = os.path.realpath(os.path.join(folder, os.path.expanduser(rule_file)))
         if table == "check":
             item["text"] = item.pop("name", item["predicate"])
         return Entry(
             file=self._path,
             line=start,
-            rule_file=rule_file and os.path.realpath(os.path.join(folder, rule_file)),
+            rule_file=rule_file,
             wrong=tuple(item.pop("wrong", ())),
             **item,
         )

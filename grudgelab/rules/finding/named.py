@@ -4,7 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grudgelab.errors import InputError
+from grudgelab.rules.corrections.model import FILE_NAME
 from grudgelab.rules.finding.conventions import OTHER_FILES, OTHER_FOLDERS, convention_of
 from grudgelab.rules.finding.disk import AGENTS_FILES, CLAUDE_FILES, LOCAL_FILE, RULES_FOLDER, Disk
 from grudgelab.rules.finding.loading import Loading
@@ -20,7 +23,9 @@ def named_files(paths: Sequence[Path]) -> tuple[list[RuleFile], list[str]]:
     chosen = [path for place in named for path in files_named_by(place, disk)]
     for path in chosen:
         source = disk.required_source(path)
-        if source.activation.on_request and path not in named:
+        if os.path.basename(path) == FILE_NAME:  # It brings its checks, and none of it is prose.
+            loading.add(replace(source, text="", imports=()), Origin.NAMED)
+        elif source.activation.on_request and path not in named:
             disk.note(f"Skipped {path}: it does not load by itself. Name the file to use it.")
         else:
             loading.add(source, Origin.NAMED, scope=source.scope)
@@ -37,6 +42,7 @@ def files_named_by(place: str, disk: Disk) -> list[str]:
     if not os.path.isdir(place):
         return [place]
     files = _claude_files(place, disk) or other_agents_files(place, disk) or _loose(place)
+    files = files or disk.existing(place, FILE_NAME)
     if not files:
         raise InputError(
             f"{place}: no markdown file in this folder. "
