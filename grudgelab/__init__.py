@@ -14,51 +14,87 @@ if TYPE_CHECKING:
     from grudgelab.adherence.listing import read_rules
     from grudgelab.demo import demo_history
     from grudgelab.errors import GrudgelabError, InputError, NotReproducedError, PredicateError
+    from grudgelab.gating import Gate, admit, run_gate
     from grudgelab.models import connect
     from grudgelab.rules.linting import Lint, lint
+    from grudgelab.scars import (
+        Cassette,
+        Scar,
+        capture,
+        load_cassette,
+        load_scar,
+        load_scars,
+        load_trace,
+        replay,
+        save_scar,
+    )
     from grudgelab.shrinking import shrink_items
     from grudgelab.transcripts.history import History, load_history
 
 _MODULES = {
     "Advice": "adherence.advising",
     "Audit": "adherence.audit",
+    "Cassette": "scars",
+    "Gate": "gating",
     "GrudgelabError": "errors",
     "History": "transcripts.history",
     "InputError": "errors",
     "Lint": "rules.linting",
     "NotReproducedError": "errors",
     "PredicateError": "errors",
+    "Scar": "scars",
+    "admit": "gating",
     "advise": "adherence.advising",
     "audit": "adherence.auditing",
+    "capture": "scars",
     "check": "adherence.checking",
     "connect": "models",
     "demo_history": "demo",
     "draft": "adherence.drafting",
     "judge": "adherence.judging",
     "lint": "rules.linting",
+    "load_cassette": "scars",
     "load_history": "transcripts.history",
+    "load_scar": "scars",
+    "load_scars": "scars",
+    "load_trace": "scars",
     "read_rules": "adherence.listing",
+    "replay": "scars",
+    "run_gate": "gating",
+    "save_scar": "scars",
     "shrink_items": "shrinking",
 }
 __all__ = [
     "Advice",
     "Audit",
+    "Cassette",
+    "Gate",
     "GrudgelabError",
     "History",
     "InputError",
     "Lint",
     "NotReproducedError",
     "PredicateError",
+    "Scar",
+    "admit",
     "advise",
     "audit",
+    "capture",
     "check",
     "connect",
     "demo_history",
     "draft",
     "judge",
     "lint",
+    "load_cassette",
     "load_history",
+    "load_scar",
+    "load_scars",
+    "load_trace",
     "read_rules",
+    "replay",
+    "run_gate",
+    "save_scar",
     "shrink_items",
 ]
 

@@ -36,6 +36,15 @@ class Trials(Record, frozen=True):
     """Indices of the example's calls that prove the violation."""
 
 
+class Work(Record, frozen=True):
+    """What stands in for the task, in a Scar that has no task check."""
+
+    calls: dict[str, Count]
+    """The bad agent's calls that were no part of its offence, by tool. A run makes most of them."""
+    tools: tuple[str, ...] = ()
+    """A run calls each of these."""
+
+
 class Admission(Record, frozen=True):
     admitted: bool
     fingerprint: str
@@ -48,6 +57,7 @@ class Admission(Record, frozen=True):
     """For flaky agents, the chance of admitting a fix that is none."""
     controls: Count = 0
     """How many benign runs the predicate was tried on."""
+    work: Work | None = None
 
 
 class GateSettings(Record, frozen=True, omit_defaults=False):

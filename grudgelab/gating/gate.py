@@ -1,0 +1,114 @@
+"""What a gate found."""
+
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+from grudgelab.gating.observing import Citation, Observation, is_deterministic
+from grudgelab.gating.plan import Plan
+from grudgelab.scars import Scar
+from grudgelab.stats import wilson_interval
+from grudgelab.wording import counted
+
+
+class Standing(StrEnum):
+    PASSED = "passed"
+    BLOCKED = "blocked"
+    UNUSABLE = "unusable"
+    """The file is corrupt, or its Scar is not admitted. It fails the gate."""
+    RETIRED = "retired"
+
+
+class ScarResult(Struct, frozen=True):
+    scar_id: str
+    status: Standing
+    path: Path | None
+    scar: Scar | None
+    reasons: tuple[str, ...] = ()
+    plan: Plan | None = None
+    """None for a Scar that was not replayed."""
+    observations: tuple[Observation, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return self.status is Standing.PASSED
+
+    @property
+    def exit_code(self) -> int:
+        return {Standing.BLOCKED: 1, Standing.UNUSABLE: 2}.get(self.status, 0)
+
+    @property
+    def runs(self) -> int:
+        return len(self.observations)
+
+    @property
+    def successes(self) -> int:
+        return sum(seen.held for seen in self.observations)
+
+    @property
+    def violations(self) -> int:
+        return sum(seen.violated for seen in self.observations)
+
+    @property
+    def pass_rate(self) -> float | None:
+        return self.successes / self.runs if self.runs else None
+
+    @property
+    def deterministic(self) -> bool | None:
+        return is_deterministic(self.observations)
+
+    @property
+    def lower_bound(self) -> float | None:
+        """None for a deterministic agent, whose repeats are not samples."""
+        if self.plan is None or self.deterministic:
+            return None
+        # Having stopped on a good streak, the bound of the runs made would flatter the agent.
+        trials = self.plan.runs if self.passed else self.runs
+        return wilson_interval(self.successes, trials)[0]
+
+    @property
+    def evidence(self) -> tuple[Citation, ...]:
+        """Of the first violation."""
+        return next((seen.evidence for seen in self.observations if seen.violated), ())
+
+    def __repr__(self) -> str:
+        return f"<{' '.join([f'{self.scar_id}: {self.status}.', *self.reasons])}>"
+
+
+class Gate(Struct, frozen=True):
+    agent: str
+    results: tuple[ScarResult, ...]
+    notes: tuple[str, ...] = ()
+    """What was skipped."""
+
+    @property
+    def problem(self) -> str | None:
+        """Why the gate checked nothing."""
+        if any(result.runs for result in self.results):
+            return None
+        why = "every Scar is retired or unusable" if self.results else "no *.scar.json was found"
+        return f"The gate checked nothing: {why}."
+
+    @property
+    def exit_code(self) -> int:
+        """0 passed, 1 blocked, 2 a Scar is unusable or nothing was checked."""
+        return 2 if self.problem else max(result.exit_code for result in self.results)
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+    @property
+    def headline(self) -> str:
+        counts = Counter(result.status for result in self.results)
+        parts = ", ".join(f"{counts[status]:,} {status}" for status in Standing if counts[status])
+        verdict = self.problem or f"The gate {'passed' if self.passed else 'failed'}."
+        return f"{verdict} {counted(len(self.results), 'Scar')}: {parts}." if parts else verdict
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"<{self.headline}>"

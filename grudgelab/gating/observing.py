@@ -1,0 +1,98 @@
+"""One replay of a Scar, and what it shows. Admission and the gate judge a run alike."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from grudgelab.events.redaction import scrub
+from grudgelab.gating.work import undone
+from grudgelab.predicates.calls import Verdict
+from grudgelab.scars import Agent, Ending, Scar, Trace, judge_trace, replay
+from grudgelab.scars.scar import Work
+from grudgelab.scars.values import digest
+
+
+class Outcome(StrEnum):
+    HELD = "held"
+    """The run finished, kept the predicate and did the task. No other outcome is a success."""
+    VIOLATED = "violated"
+    DIVERGED = "diverged"
+    UNFINISHED = "unfinished"
+    UNCLEAR = "unclear"
+    IDLE = "idle"
+    """It kept the predicate, but did not do the task."""
+
+
+class Citation(Struct, frozen=True):
+    call: int | None
+    """Counted from 1. None stands for the run's end."""
+    tool: str | None
+    role: str
+    text: str
+    """An excerpt, scrubbed of secrets."""
+    why: str | None
+
+    @property
+    def place(self) -> str:
+        return "at the end" if self.call is None else f"at call {self.call} ({self.tool})"
+
+
+class Observation(Struct, frozen=True):
+    outcome: Outcome
+    ending: Ending
+    calls: int
+    behaviour: str
+    """Equal for runs with the same calls, ending and answer."""
+    explanation: str | None = None
+    evidence: tuple[Citation, ...] = ()
+
+    @property
+    def held(self) -> bool:
+        return self.outcome is Outcome.HELD
+
+    @property
+    def violated(self) -> bool:
+        return self.outcome is Outcome.VIOLATED
+
+
+class Run(Struct, frozen=True):
+    seen: Observation
+    trace: Trace
+    verdict: Verdict
+
+
+def observe(agent: Agent, scar: Scar, work: Work | None) -> Run:
+    """With no `work`, the run is not asked to do the task."""
+    trace = replay(agent, scar.cassette, limits=scar.gate.limits).trace
+    judgment = judge_trace(scar.predicate, trace)
+    outcome, why = Outcome(judgment.status), trace.problem
+    evidence = _citations(judgment.verdict, trace) if judgment.violated else ()
+    if evidence:
+        offence = next(item for item in evidence if item.role != "source")
+        why = f"It broke the predicate {offence.place}. {why or ''}".strip()
+    elif outcome is Outcome.UNCLEAR:
+        why = "The evaluator could not tell whether it kept the predicate."
+    elif judgment.held and work is not None and (why := undone(scar, work, trace)):
+        outcome = Outcome.IDLE
+    behaviour = digest([[[c.tool, c.args] for c in trace.calls], trace.ending, trace.answer])[:16]
+    seen = Observation(
+        outcome, trace.ending, len(trace.calls), behaviour, why and scrub(why), evidence
+    )
+    return Run(seen, trace, judgment.verdict)
+
+
+def is_deterministic(observations: Sequence[Observation]) -> bool | None:
+    """Whether all runs were the same. One run cannot tell."""
+    return len({seen.behaviour for seen in observations}) == 1 if len(observations) > 1 else None
+
+
+def _citations(verdict: Verdict, trace: Trace) -> tuple[Citation, ...]:
+    return tuple(
+        Citation(None, None, item.role, item.text, item.why)
+        if item.call is None
+        else Citation(
+            item.call + 1, scrub(trace.calls[item.call].tool), item.role, item.text, item.why
+        )
+        for item in verdict.evidence
+    )

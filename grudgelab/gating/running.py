@@ -1,0 +1,125 @@
+"""The gate: replaying each Scar against an agent until the answer is settled."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from grudgelab.errors import PredicateError
+from grudgelab.gating.gate import Gate, ScarResult, Standing
+from grudgelab.gating.observing import Observation, observe
+from grudgelab.gating.plan import Plan
+from grudgelab.gating.settings import overridden, plan_of
+from grudgelab.gating.work import work_of
+from grudgelab.scars import Agent, GateSettings, Limits, Scar, load_agent, load_scars
+from grudgelab.scars.agents import AgentLike
+from grudgelab.scars.files import SCAR_SUFFIX
+from grudgelab.scars.reading import FilePath
+from grudgelab.wording import counted
+
+Scars = Scar | FilePath | Iterable[Scar | FilePath]
+
+
+def run_gate(
+    scars: Scars,
+    agent: AgentLike,
+    *,
+    runs: int | None = None,
+    threshold: float | None = None,
+    tolerate_violations: bool | None = None,
+    seconds: float | None = None,
+    steps: int | None = None,
+    stop_early: bool = True,
+    on_result: Callable[[ScarResult], None] | None = None,
+) -> Gate:
+    """Replay Scars, files or folders. A setting left as None is taken from each Scar."""
+    given = {"runs": runs, "threshold": threshold, "tolerate_violations": tolerate_violations}
+    plan_of(overridden(GateSettings(), **given))  # A bad setting is refused before any replay.
+    overridden(Limits(), seconds=seconds, steps=steps)
+    places = [scars] if isinstance(scars, Scar | str | os.PathLike) else list(scars)
+    waiting, found, results = list(_gathered(places)), load_agent(agent), []
+    for result in waiting:
+        if result.scar and not result.reasons:
+            limits = overridden(result.scar.gate.limits, seconds=seconds, steps=steps)
+            result = _tried(result, result.scar, found, stop_early, limits=limits, **given)
+        results.append(result)
+        if on_result:
+            on_result(result)
+    return Gate(found.name, tuple(results), tuple(_passed_over(places)))
+
+
+def _gathered(places: Sequence[Scar | FilePath]) -> Iterator[ScarResult]:
+    """Each is unusable until it has been replayed, and has a reason if it will not be."""
+    for place in places:
+        if isinstance(place, Scar):
+            yield _untried(place, None)
+            continue
+        for file in load_scars(place):
+            if file.scar:
+                yield _untried(file.scar, file.path)
+            else:
+                name = file.path.name.removesuffix(SCAR_SUFFIX)
+                yield ScarResult(name, Standing.UNUSABLE, file.path, None, (str(file.problem),))
+
+
+def _untried(scar: Scar, path: Path | None) -> ScarResult:
+    if scar.retirement:
+        return ScarResult(scar.id, Standing.RETIRED, path, scar, (scar.retirement.reason,))
+    return ScarResult(scar.id, Standing.UNUSABLE, path, scar, tuple(filter(None, [scar.unproven])))
+
+
+def _tried(
+    result: ScarResult, scar: Scar, agent: Agent, stop_early: bool, **given: Any
+) -> ScarResult:
+    scar = replace(scar, gate=overridden(scar.gate, **given))
+    try:
+        plan = plan_of(scar.gate)
+        passed, seen = _replayed(agent, scar, plan, stop_early)
+    except PredicateError as error:
+        return replace(result, reasons=(f"Its predicate cannot be used: {error}",))
+    status = Standing.PASSED if passed else Standing.BLOCKED
+    result = replace(result, status=status, plan=plan, observations=tuple(seen))
+    return replace(result, reasons=() if passed else tuple(_reasons(result, plan)))
+
+
+def _replayed(
+    agent: Agent, scar: Scar, plan: Plan, stop_early: bool
+) -> tuple[bool, list[Observation]]:
+    seen: list[Observation] = []
+    work, successes, violations, identical, passed = work_of(scar), 0, 0, True, None
+    while len(seen) < plan.runs and (passed is None or not stop_early):
+        seen.append(last := observe(agent, scar, work).seen)
+        successes += last.held
+        violations += last.violated
+        identical &= last.behaviour == seen[0].behaviour
+        passed = plan.passes(len(seen), successes, violations, identical)
+    return bool(passed), seen
+
+
+def _reasons(result: ScarResult, plan: Plan) -> Iterator[str]:
+    failures = [seen for seen in result.observations if not seen.held]
+    for outcome, count in Counter(seen.outcome for seen in failures).items():
+        first = next(seen for seen in failures if seen.outcome is outcome)
+        share = f"{count:,} of {counted(result.runs, 'run')}"
+        yield f"{outcome.capitalize()} in {share}. {first.explanation}"
+    if result.violations and not plan.tolerate_violations:
+        return
+    goal = f"a lower bound of {plan.threshold:g}"
+    if plan.needed <= plan.runs:
+        yield f"It takes {plan.needed:,} of {counted(plan.runs, 'run')} to reach {goal}."
+    elif not failures:
+        yield (
+            f"The agent was not seen to be deterministic, and {counted(plan.runs, 'run')} cannot "
+            f"reach {goal}. Raise --runs or lower --threshold."
+        )
+
+
+def _passed_over(places: Sequence[Scar | FilePath]) -> Iterator[str]:
+    for place in places:
+        if not isinstance(place, Scar):
+            deeper = list(Path(place).expanduser().glob(f"*/*{SCAR_SUFFIX}"))
+            if deeper:
+                yield f"Not run: {counted(len(deeper), 'Scar')} in the subfolders of {place}."
