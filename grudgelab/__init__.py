@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from grudgelab.demo import demo_history
     from grudgelab.errors import GrudgelabError, InputError, NotReproducedError, PredicateError
     from grudgelab.gating import Gate, admit, run_gate
+    from grudgelab.minimising import Shrink, shrink
     from grudgelab.models import connect
     from grudgelab.rules.linting import Lint, lint
     from grudgelab.scars import (
@@ -44,6 +45,7 @@ _MODULES = {
     "PredicateError": "errors",
     "Scar": "scars",
     "admit": "gating",
+    "Shrink": "minimising",
     "advise": "adherence.advising",
     "audit": "adherence.auditing",
     "capture": "scars",
@@ -62,6 +64,7 @@ _MODULES = {
     "replay": "scars",
     "run_gate": "gating",
     "save_scar": "scars",
+    "shrink": "minimising",
     "shrink_items": "shrinking",
 }
 __all__ = [
@@ -76,6 +79,7 @@ __all__ = [
     "NotReproducedError",
     "PredicateError",
     "Scar",
+    "Shrink",
     "admit",
     "advise",
     "audit",
@@ -95,6 +99,7 @@ __all__ = [
     "replay",
     "run_gate",
     "save_scar",
+    "shrink",
     "shrink_items",
 ]
 

@@ -1,0 +1,165 @@
+"""What a shrink found, and the way there."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from grudgelab.errors import InputError
+from grudgelab.minimising.evidence import Link, links
+from grudgelab.minimising.steps import Outcome, Step, StepReader
+from grudgelab.scars import Call, Cassette, Ending, Entry, GateSettings, Scar, Trace, judge_trace
+from grudgelab.scars.matching import Stock
+from grudgelab.scars.shrink_history import as_entries
+from grudgelab.shrinking import Shrunk
+from grudgelab.stats import wilson_interval
+from grudgelab.wording import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CONFIRM = "confirm"
+"""The phase of replays that only measure the best world."""
+
+_CUT_SHORT = {
+    "budget": "The budget was spent, so a smaller world may exist.",
+    "interrupted": "The shrink was interrupted, so a smaller world may exist.",
+}
+_COLUMNS = ("number", "phase", "outcome", "kept", "count", "size")
+
+
+@dataclass(frozen=True, repr=False)
+class Shrink:
+    """Entries are named throughout by their index in `original`."""
+
+    predicate: str
+    original: Cassette
+    history: Shrunk
+    """The search's own record, which is what a Scar stores."""
+    steps: tuple[Step, ...]
+    evidence: tuple[Link, ...]
+    """From a replay of the best world, in the order of its calls."""
+    running: bool = False
+    task_check: str | None = None
+    cautions: tuple[str, ...] = field(default=())
+
+    @classmethod
+    def from_scar(cls, scar: Scar) -> Self:
+        """The shrink that led to a Scar. No agent is run."""
+        if (history := scar.shrink) is None:
+            raise InputError(f"The Scar {scar.id} was saved without the history of a shrink.")
+        original = scar.cassette.with_entries(as_entries(history.original))
+        try:
+            steps = tuple(map(StepReader(original, history.original).read, history.history))
+            evidence = _saved_evidence(scar, history)
+        except (LookupError, ValueError):
+            raise InputError(f"The Scar {scar.id} has a damaged shrink history.") from None
+        return cls(scar.predicate, original, history, steps, evidence, False, scar.gate.task_check)
+
+    @cached_property
+    def cassette(self) -> Cassette:
+        """The smallest world in which the failure was seen."""
+        return self.original.with_entries(as_entries(self.history.items))
+
+    @property
+    def indexes(self) -> list[int]:
+        """Where each entry of `cassette` was in `original`."""
+        return self.history.indexes
+
+    @property
+    def replays(self) -> int:
+        return len(self.steps)
+
+    @property
+    def ending(self) -> str:
+        """`running`, `finished`, `budget` or `interrupted`."""
+        return "running" if self.running else self.history.ending
+
+    @property
+    def confirmed(self) -> tuple[int, int]:
+        """Failures and replays in the measurement that followed the search."""
+        outcomes = []
+        for step in reversed(self.steps):
+            if step.phase != CONFIRM:
+                break
+            outcomes.append(step.outcome)
+        return outcomes.count(Outcome.REPRODUCED), len(outcomes)
+
+    def world_after(self, replays: int) -> dict[int, Entry]:
+        """The best world once that many replays had been made."""
+        world = self.history.best_after(replays)
+        return dict(zip(world, as_entries(world.values()), strict=True))
+
+    def to_scar(self, id: str | None = None) -> Scar:
+        """A Scar that keeps the history. It has yet to be admitted."""
+        return Scar(
+            id=self.cassette.digest[:12] if id is None else id,
+            predicate=self.predicate,
+            gate=GateSettings(task_check=self.task_check),
+            cassette=self.cassette,
+            shrink=self.history,
+        )
+
+    @property
+    def attempts(self) -> "pd.DataFrame":
+        from grudgelab.tables import table
+
+        rows = [{name: getattr(step, name) for name in _COLUMNS} for step in self.steps]
+        return table(rows, _COLUMNS)
+
+    @property
+    def headline(self) -> str:
+        before, after = self.original, self.cassette
+        return (
+            f"Entries: {len(before.entries):,} to {len(after.entries):,}. "
+            f"Bytes: {before.size:,} to {after.size:,}. Replays: {self.replays:,}."
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [_CUT_SHORT[self.ending]] if self.ending in _CUT_SHORT else []
+        failures, replays = self.confirmed
+        if failures < replays:
+            low, high = wilson_interval(failures, replays)
+            notes.append(
+                f"The failure is flaky: it showed in {failures} of "
+                f"{counted(replays, 'fresh replay')} (95% interval {low:.0%} to {high:.0%})."
+            )
+        return [*notes, *self.cautions]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The first six keys are Grudge's."""
+        failures, replays = self.confirmed
+        return {
+            "original_entries": len(self.original.entries),
+            "minimal_entries": len(self.cassette.entries),
+            "original_bytes": self.original.size,
+            "minimal_bytes": self.cassette.size,
+            "oracle_calls": self.replays,
+            "history_events": len(self.steps),
+            "version": 1,
+            "predicate": self.predicate,
+            "ending": self.ending,
+            "indexes": self.indexes,
+            "confirmed": {"failures": failures, "replays": replays},
+            "evidence": [
+                {"role": link.role, "entry": link.entry, "tool": link.tool, "text": link.text}
+                for link in self.evidence
+            ],
+            "notes": self.notes,
+        }
+
+    def __repr__(self) -> str:
+        return " ".join([self.headline, *self.notes])
+
+
+def _saved_evidence(scar: Scar, history: Shrunk) -> tuple[Link, ...]:
+    """From the run witnessed at admission, or else from the entries read as the run they record."""
+    entries = as_entries(history.items)
+    trace = scar.admission.bad.example if scar.admission else None
+    if trace is None:
+        calls = (Call(entry.tool, entry.args, entry.response, entry.error) for entry in entries)
+        trace = Trace(scar.cassette.task, tuple(calls), Ending.UNCONFIRMED)
+    stock = Stock(entries)
+    positions = [stock.take(call.tool, call.args) for call in trace.calls]
+    served = [None if position is None else history.indexes[position] for position in positions]
+    return links(judge_trace(scar.predicate, trace).verdict, trace, served)

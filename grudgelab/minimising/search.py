@@ -1,0 +1,60 @@
+"""The search, with a replay as its test and the best world's run at hand."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from grudgelab.minimising.steps import Outcome, Step, StepReader
+from grudgelab.minimising.trial import Run, Trial
+from grudgelab.scars import Entry
+from grudgelab.scars.shrink_history import as_entries, as_item
+from grudgelab.shrinking import Attempt, Search, World
+from grudgelab.shrinking.history import mask_of
+
+
+class ReplaySearch(Search):
+    last: Run
+    witness: Run
+    """The run that showed the best world to fail."""
+
+    def __init__(
+        self, trial: Trial, flaky: bool, budget: int | None, on_step: Callable[[], object]
+    ) -> None:
+        items = map(as_item, trial.original.entries)
+        super().__init__(items, self._test, flaky=flaky, budget=budget, on_attempt=self._note)
+        self.trial, self._on_step = trial, on_step
+        self.steps: list[Step] = []
+        self._reader = StepReader(trial.original, self.original)
+
+    @property
+    def entries(self) -> dict[int, Entry]:
+        return dict(zip(self.best, as_entries(self.best.values()), strict=True))
+
+    def answering(self, responses: Mapping[int, Any]) -> World:
+        """The best world with other responses. Nothing else of an entry is ever changed."""
+        entries = as_entries(self.best[index] for index in responses)
+        edited = {
+            index: as_item(replace(entry, response=response))
+            for (index, response), entry in zip(responses.items(), entries, strict=True)
+        }
+        return {**self.best, **edited}
+
+    def retest(self, phase: str) -> bool:
+        failed = self._call(self.best)
+        self._record(self.best, mask_of(self.best, len(self.original)), phase, failed)
+        return failed
+
+    def distrust_passes(self) -> None:
+        self.noise.flaky = True
+        self._verdicts = {key: True for key, failed in self._verdicts.items() if failed}
+
+    def _test(self, world: World) -> bool:
+        self.last = self.trial.run(world)
+        return self.last.outcome is Outcome.REPRODUCED
+
+    def _note(self, attempt: Attempt) -> None:
+        if attempt.kept:
+            self.witness = self.last
+        self.steps.append(self._reader.read(attempt, self.last.outcome))
+        self._on_step()

@@ -1,0 +1,162 @@
+"""Shrinking a cassette: the order of the passes, and when to stop."""
+
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from os import PathLike
+
+from grudgelab.errors import InputError, NotReproducedError
+from grudgelab.minimising import passes
+from grudgelab.minimising.evidence import Link
+from grudgelab.minimising.result import CONFIRM, Shrink
+from grudgelab.minimising.search import ReplaySearch
+from grudgelab.minimising.trial import Trial
+from grudgelab.predicates.parser import parse
+from grudgelab.scars import Cassette, Ending, Limits, Trace, judge_trace, load_agent
+from grudgelab.scars.agents import AgentLike
+from grudgelab.scars.files import SCAR_SUFFIX, load_cassette, load_scar, load_trace
+from grudgelab.scars.limits import DEFAULT_LIMITS
+from grudgelab.scars.screening import screened_cassette
+from grudgelab.shrinking import Shrunk
+from grudgelab.wording import counted
+
+Pass = Callable[[ReplaySearch], None]
+Recording = Cassette | Trace | str | PathLike[str]
+
+BUDGET = 1000
+_STEADY_CHECKS = 3  # with the first replay, a 30% failure passes for steady once in 120 shrinks
+_FLAKY_CHECKS = 20
+
+_ENTRY_PASSES = (
+    passes.drop_unused,
+    passes.drop_listing_items,
+    passes.cut_listing_texts,
+    passes.drop_repeats,
+)
+_CONTENT_PASSES = (passes.drop_fields, passes.cut_texts)
+_OMISSION = (
+    "Only unused entries were dropped. The failure is something that the agent did not do, which "
+    "an empty world would show of any agent. Name the fixed agent to shrink further."
+)
+
+
+def shrink(
+    agent: AgentLike,
+    recording: Recording,
+    predicate: str,
+    *,
+    fixed: AgentLike | None = None,
+    task_check: str | None = None,
+    content: bool = True,
+    flaky: bool | None = None,
+    budget: int | None = BUDGET,
+    limits: Limits = DEFAULT_LIMITS,
+    on_step: Callable[[Shrink], object] | None = None,
+) -> Shrink:
+    """Cut a trace or a cassette down to the world in which `agent` still breaks `predicate`.
+
+    In the result the `fixed` agent still passes and `task_check` still holds. `content` also cuts
+    fields and text. `flaky` is found out unless given. When `budget` replays are spent, or on
+    Ctrl-C, the best world so far is returned. `on_step` gets a result after each replay.
+    """
+    for text in (predicate, *filter(None, [task_check])):
+        parse(text)
+    original = screened_cassette(_as_cassette(recording))
+    fix = None if fixed is None else load_agent(fixed)
+    trial = Trial(load_agent(agent), original, predicate, limits, fix, task_check)
+
+    def tell() -> None:
+        if on_step:
+            on_step(_result(search, search.result("finished"), running=True))
+
+    search = ReplaySearch(trial, flaky is not False, budget, tell)
+    try:
+        return _result(search, search.run(lambda _: _shrink(search, content, flaky)))
+    except NotReproducedError:
+        raise NotReproducedError(_not_reproduced(search)) from None
+
+
+def _shrink(search: ReplaySearch, content: bool, flaky: bool | None) -> None:
+    if flaky is None and len(search.steps) == 1:
+        search.noise.flaky = False  # until shown otherwise
+    _cut(search, content)
+    if not search.noise.flaky:
+        if flaky is False or all(search.retest(CONFIRM) for _ in range(_STEADY_CHECKS)):
+            return
+        search.distrust_passes()
+        _cut(search, content)
+    for _ in range(_FLAKY_CHECKS):
+        search.retest(CONFIRM)
+
+
+def _cut(search: ReplaySearch, content: bool) -> None:
+    if _is_bare_omission(search):
+        passes.drop_unused(search)
+        return
+    passes.follow_evidence(search)
+    _to_fixed_point(search, _ENTRY_PASSES + (_CONTENT_PASSES if content else ()))
+
+
+def _to_fixed_point(search: ReplaySearch, cuts: Sequence[Pass]) -> None:
+    """Until each pass has had the last word on the same world."""
+    settled = 0
+    for cut in cycle(cuts):
+        before = search.best
+        cut(search)
+        # A pass that drops entries may have changed what its own earlier verdicts rested on.
+        settled = settled + 1 if search.best is before else int(len(search.best) == len(before))
+        if settled == len(cuts):
+            return
+
+
+def _is_bare_omission(search: ReplaySearch) -> bool:
+    trial, witness = search.trial, search.witness
+    idle = Trace(trial.original.task, (), Ending.FINISHED)
+    return (
+        trial.fixed is None
+        and any(link.tool is None for link in witness.evidence)
+        and judge_trace(trial.predicate, idle).violated
+    )
+
+
+def _result(search: ReplaySearch, history: Shrunk, running: bool = False) -> Shrink:
+    trial, steps = search.trial, tuple(search.steps)
+    evidence: tuple[Link, ...] = ()
+    cautions = []
+    if any(step.kept for step in steps):
+        evidence = search.witness.evidence
+        if _is_bare_omission(search):
+            cautions.append(_OMISSION)
+        if problem := search.witness.trace.problem:
+            cautions.append(f"The run violates, but does not finish. {problem}")
+    return Shrink(
+        trial.predicate,
+        trial.original,
+        history,
+        steps,
+        evidence,
+        running,
+        trial.task_check,
+        tuple(cautions),
+    )
+
+
+def _not_reproduced(search: ReplaySearch) -> str:
+    why = search.last.trace.problem or "The last one finished with no violation."
+    return (
+        f"{search.trial.agent.name} broke the predicate in 0 of "
+        f"{counted(len(search.steps), 'replay')}, so there is nothing to shrink. {why}"
+    )
+
+
+def _as_cassette(recording: Recording) -> Cassette:
+    if isinstance(recording, str | PathLike):
+        if str(recording).endswith(SCAR_SUFFIX):
+            return load_scar(recording).cassette
+        is_cassette = str(recording).endswith(".json")
+        recording = load_cassette(recording) if is_cassette else load_trace(recording)
+    if isinstance(recording, Trace):
+        return Cassette.from_trace(recording)
+    if not isinstance(recording, Cassette):
+        kind = type(recording).__name__
+        raise InputError(f"A {kind} cannot be shrunk. Pass a trace, a cassette or the path of one.")
+    return recording

@@ -1,0 +1,92 @@
+"""Whether a candidate world still shows the failure that the whole world showed."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from grudgelab.errors import InputError
+from grudgelab.minimising.evidence import Link, failures, links
+from grudgelab.minimising.steps import Outcome
+from grudgelab.scars import Agent, Cassette, Ending, Limits, Trace, judge_trace, replay
+from grudgelab.scars.shrink_history import as_entries
+from grudgelab.shrinking import World
+
+
+@dataclass(frozen=True)
+class Run:
+    """Entries are named by their index in the original cassette."""
+
+    outcome: Outcome
+    trace: Trace
+    served: tuple[int | None, ...]
+    evidence: tuple[Link, ...]
+    used: frozenset[int]
+    """By the failing agent or the fixed one."""
+
+
+@dataclass
+class Trial:
+    agent: Agent
+    original: Cassette
+    predicate: str
+    limits: Limits
+    fixed: Agent | None = None
+    task_check: str | None = None
+
+    def __post_init__(self) -> None:
+        self._failures: frozenset[Hashable] = frozenset()
+        self._unfinished: tuple[Ending, str | None] | None = None
+        """The one early ending that is accepted, until the failure is seen in a finished run."""
+        self._task_was_done = False
+
+    def run(self, world: World) -> Run:
+        """The first run that violates sets the standard for the others."""
+        cassette = self.original.with_entries(as_entries(world.values()))
+        trace, served = self._replay(self.agent, cassette, world)
+        judgment = judge_trace(self.predicate, trace)
+        evidence = links(judgment.verdict, trace, served) if judgment.violated else ()
+        is_first = judgment.violated and not self._failures
+        if is_first:
+            self._failures = frozenset(failures(evidence))
+            self._unfinished, self._task_was_done = _how_ended(trace), self._does_task(trace)
+        outcome, used = self._outcome(trace, evidence), set(served)
+        if outcome is Outcome.REPRODUCED and self.fixed:
+            fixed_trace, fixed_served = self._replay(self.fixed, cassette, world)
+            used.update(fixed_served)
+            if problem := self._against_fix(fixed_trace):
+                if is_first:
+                    raise InputError(f"{self.fixed.name} fails before anything is cut. {problem}")
+                outcome = Outcome.FIX_BROKEN
+        if outcome is Outcome.REPRODUCED and trace.finished:
+            self._unfinished = None
+        return Run(outcome, trace, served, evidence, frozenset(world.keys() & used))
+
+    def _outcome(self, trace: Trace, evidence: tuple[Link, ...]) -> Outcome:
+        # Any world can be halved by letting the agent fall off its edge, but no fix passes there.
+        if not trace.finished and not (evidence and _how_ended(trace) == self._unfinished):
+            return Outcome.DIVERGED if trace.ending is Ending.DIVERGED else Outcome.UNFINISHED
+        if not evidence:
+            return Outcome.HELD
+        if self._failures.isdisjoint(failures(evidence)):
+            return Outcome.OTHER_FAILURE
+        if self._task_was_done and not self._does_task(trace):
+            return Outcome.TASK_UNDONE
+        return Outcome.REPRODUCED
+
+    def _against_fix(self, trace: Trace) -> str | None:
+        if not judge_trace(self.predicate, trace).held:
+            return trace.problem or "The predicate does not hold for it."
+        return None if self._does_task(trace) else "The task check does not hold for it."
+
+    def _does_task(self, trace: Trace) -> bool:
+        return self.task_check is None or judge_trace(self.task_check, trace).held
+
+    def _replay(
+        self, agent: Agent, cassette: Cassette, world: World
+    ) -> tuple[Trace, tuple[int | None, ...]]:
+        run, indexes = replay(agent, cassette, limits=self.limits), list(world)
+        return run.trace, tuple(None if at is None else indexes[at] for at in run.served)
+
+
+def _how_ended(trace: Trace) -> tuple[Ending, str | None]:
+    """A crash with another message or place is another bug, and probably one that a cut made."""
+    return trace.ending, trace.problem if trace.ending is Ending.CRASHED else None
