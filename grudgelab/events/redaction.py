@@ -26,7 +26,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.removeprefix("(?i)"))
 
 
-def _candidates(text: str) -> Iterator[tuple[int, int]]:
+def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     lowered = text.replace("\u0130", "I").lower()  # The one letter whose lower case is longer.
     runs = text.encode("utf-8", "surrogatepass").translate(_AS_RUNS)
     by_hint = _by_hint(runs.find(_LONG_RUN) >= 0)
@@ -39,10 +39,10 @@ def _candidates(text: str) -> Iterator[tuple[int, int]]:
         for found in _compiled(pattern).finditer(subject):
             yield found.span(found.lastindex or 0)
     if "@" in text:
-        yield from _addresses(text)
+        yield from address_spans(text)
 
 
-def _addresses(text: str) -> Iterator[tuple[int, int]]:
+def address_spans(text: str) -> Iterator[tuple[int, int]]:
     for host in _compiled(r"@(?:[A-Za-z][\w-]*\.)+[A-Za-z]{2,}\b").finditer(text):
         before = text[max(host.start() - 64, 0) : host.start()]
         name = _compiled(r"[\w.+-]+").match(before[::-1])
@@ -55,7 +55,7 @@ def scrub_marked(text: str, start: int, end: int) -> tuple[str, int, int]:
     pieces: list[str] = []
     done = length = 0
     new_start, new_end = start, end
-    for first, last in sorted(_candidates(text)):
+    for first, last in sorted(secret_spans(text)):
         if first >= done:
             pieces += (text[done:first], MASK)
             length += first - done + len(MASK)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grudgelab.errors import InputError
-from grudgelab.events.redaction import _addresses, _candidates
+from grudgelab.events.redaction import address_spans, secret_spans
 from grudgelab.events.secret_shapes import ANY_NAME
 from grudgelab.scars.cassette import Cassette, with_blanks
 from grudgelab.scars.placeholders import PLACEHOLDER, placeholders_in
@@ -109,8 +109,8 @@ def _secrets(value: Any, redaction: Redaction) -> Iterator[str]:
 def _in_text(text: str, redaction: Redaction) -> Iterator[str]:
     for pattern in redaction.patterns:
         yield from (found[found.lastindex or 0] for found in re.finditer(pattern, text))
-    addresses = set(_addresses(text)) if "@" in text else set()
-    spans = set(_candidates(text)) - addresses if redaction.builtin else set()
+    addresses = set(address_spans(text)) if "@" in text else set()
+    spans = set(secret_spans(text)) - addresses if redaction.builtin else set()
     for start, end in sorted(spans | addresses if redaction.addresses else spans):
         yield from _plausible(text[start:end])
 
