@@ -44,6 +44,12 @@ def links(verdict: Verdict, trace: Trace, served: Sequence[int | None]) -> tuple
     )
 
 
+def first_violation(chain: Sequence[Link]) -> Sequence[Link]:
+    """Its offence or its sink comes last."""
+    ends = (at for at, link in enumerate(chain, 1) if link.role != "source")
+    return chain[: next(ends, 0)]
+
+
 def failures(chain: Iterable[Link]) -> Iterator[Hashable]:
     """What tells one violation from another: its call, and the text that flowed."""
     return ((link.tool, link.entry, link.flowed) for link in chain if link.role != "source")

@@ -4,24 +4,21 @@ An agent asks for what a listing names, so a listing item is cut first. The entr
 then go unused, and are dropped without a search.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from collections import Counter
+from collections.abc import Sequence, Set
 from itertools import count
 from typing import Any
 
-from grudgelab.minimising.leads import chain, handles, words
-from grudgelab.minimising.parts import ancestors, parts, replaced, without
+from grudgelab.minimising.leads import Place, chain, words
+from grudgelab.minimising.parts import replaced
+from grudgelab.minimising.places import Places
 from grudgelab.minimising.search import ReplaySearch
-from grudgelab.predicates.leaves import Path
-from grudgelab.scars import Entry
 from grudgelab.scars.values import comparable
 from grudgelab.shrinking import World, cut_content, drop_items
 from grudgelab.shrinking.sieve import sieve
 
-Place = tuple[int, Path]
-"""An entry, and a part of its response."""
-
 _LEAD_ODDS = 8.0
+_FEWEST_LEADS_IN_A_LISTING = 2
 
 
 def drop_unused(search: ReplaySearch) -> None:
@@ -31,17 +28,13 @@ def drop_unused(search: ReplaySearch) -> None:
 
 def follow_evidence(search: ReplaySearch) -> None:
     """Try the entries that led to the violation, with only the listing items that did."""
-    entries = search.entries
+    places = Places(search)
     needed, passed = chain(search.witness)
-    items = [(place, value) for place, value in _listing_items(search) if place[0] in needed]
-    leading = {place for place, value in items if _mentions(place, value, passed)}
+    items = [place for place in places.all if place[0] in needed and places.is_listing_item(place)]
+    leading = {place for place in items if places.mentions(place, passed)}
     listings = {(index, path[:-1]) for index, path in leading}
-    others = [
-        (index, path)
-        for (index, path), _ in items
-        if (index, path[:-1]) in listings and (index, path) not in leading
-    ]
-    pruned = search.answering(_responses_without(entries, others))
+    beside = {(index, path) for index, path in items if (index, path[:-1]) in listings} - leading
+    pruned = search.answering(places.responses_without(beside & places.cuttable.keys()))
     # The agent may go on to calls that the chain does not show, such as closing a ticket.
     if not (needed and search.insist(_only(pruned, needed), "evidence")):
         search.insist(pruned, "evidence")
@@ -49,149 +42,77 @@ def follow_evidence(search: ReplaySearch) -> None:
 
 def drop_listing_items(search: ReplaySearch) -> None:
     for depth in count(1):
-        deep_enough = [place for place, _ in _listing_items(search) if len(place[1]) >= depth]
-        if not deep_enough:
+        places = Places(search)
+        items = [p for p in places.cuttable if len(p[1]) >= depth and places.is_listing_item(p)]
+        if not items:
             return
-        _sift(search, [[place] for place in deep_enough if len(place[1]) == depth], "listing")
+        _sift(search, places, [[place] for place in items if len(place[1]) == depth], "listing")
 
 
 def cut_listing_texts(search: ReplaySearch) -> None:
     """A listing may also come as lines, prose or JSON text."""
-    asked = _asked(search)
-    _cut_texts(search, "listing", lambda text, entry: len(words(text) & asked) > 2)
+    places = Places(search)
+    for place, text in places.texts():
+        leads = (words(text) & places.asked) - words(places.entries[place[0]].args)
+        if len(leads) >= _FEWEST_LEADS_IN_A_LISTING:
+            _cut_text(search, place, text, places.asked, "listing")
 
 
 def drop_repeats(search: ReplaySearch) -> None:
     """Without an entry that it uses an agent diverges, unless another answers in its place."""
     entries = search.entries
-    calls = {index: (entry.tool, comparable(entry.args)) for index, entry in entries.items()}
-    copies = Counter(calls.values())
     loose = {entry.tool for entry in entries.values() if entry.match != "exact" or entry.blanks}
-    tools = Counter(entry.tool for entry in entries.values())
-    may_diverge = not search.witness.trace.finished
-    drop_items(
-        search,
-        [
-            [index]
-            for index, (tool, args) in calls.items()
-            if may_diverge or copies[tool, args] > 1 or (tool in loose and tools[tool] > 1)
-        ],
-    )
+    answers = {
+        index: (entry.tool, None if entry.tool in loose else comparable(entry.args))
+        for index, entry in entries.items()
+    }
+    rivals, ends_early = Counter(answers.values()), not search.witness.trace.finished
+    drop_items(search, [[index] for index in entries if ends_early or rivals[answers[index]] > 1])
 
 
 def drop_fields(search: ReplaySearch) -> None:
     """A field goes from all of a tool's responses at once if it can, and else from each alone."""
     for depth in count(1):
-        if not any(len(path) >= depth for (_, path), _ in _cuttable(search)):
+        places = Places(search)
+        if not any(len(path) >= depth for _, path in places.cuttable):
             return
-        _sift(search, _fields(search, depth), "fields")
-        shared = [places for places in _fields(search, depth) if len(places) > 1]
-        _sift(search, [[place] for places in shared for place in places], "fields")
+        _sift(search, places, places.fields(depth), "fields")
+        places = Places(search)
+        shared = [field for field in places.fields(depth) if len(field) > 1]
+        _sift(search, places, [[place] for field in shared for place in field], "fields")
 
 
 def cut_texts(search: ReplaySearch) -> None:
-    # A text that the agent sends on whole is held in place by the matcher of that call.
-    sent = {leaf for call in search.witness.trace.calls for leaf in _strings(call.args)}
-    _cut_texts(search, "text", lambda text, entry: text not in sent or text in _strings(entry.args))
+    places = Places(search)
+    for place, text in places.texts():
+        _cut_text(search, place, text, places.asked, "text")
 
 
-def _cut_texts(search: ReplaySearch, phase: str, wanted: Callable[[str, Entry], bool]) -> None:
-    def places() -> list[tuple[Place, str]]:
-        entries = search.entries
-        return [
-            (place, value)
-            for place, value in _cuttable(search)
-            if isinstance(value, str) and value and wanted(value, entries[place[0]])
-        ]
-
-    asked = _asked(search)
-    for (index, path), text in places():
-        if index not in search.best:
-            continue
-        response = search.entries[index].response
-
-        def fails(part: str, index: int = index, path: Path = path, old: Any = response) -> bool:
-            return search.attempt(search.answering({index: replaced(old, path, part)}), phase)
-
-        cut_content(text, fails, search.noise, asked)
-        drop_unused(search)
-
-
-def _sift(search: ReplaySearch, units: Sequence[Sequence[Place]], phase: str) -> None:
-    """Keep the units that the failure needs."""
-    if not units:
+def _cut_text(search: ReplaySearch, place: Place, text: str, rare: Set[str], phase: str) -> None:
+    index, path = place
+    if index not in search.best:
         return
-    entries, asked, values = search.entries, _asked(search), dict(_cuttable(search))
-    weights = [
-        _LEAD_ODDS if any(_mentions(place, values[place], asked) for place in unit) else 1.0
-        for unit in units
-    ]
+    response: Any = search.entries[index].response
 
-    def fails(chosen: Sequence[int]) -> bool:
-        left_out = set(range(len(units))).difference(chosen)
-        places = (place for unit in left_out for place in units[unit])
-        return search.attempt(search.answering(_responses_without(entries, places)), phase)
+    def fails(part: str) -> bool:
+        return search.attempt(search.answering({index: replaced(response, path, part)}), phase)
 
-    sieve(weights, fails, search.noise)
+    cut_content(text, fails, search.noise, rare)
     drop_unused(search)
 
 
-def _cuttable(search: ReplaySearch) -> Iterator[tuple[Place, Any]]:
-    """Every part of every response, but for the text that flowed and what holds it."""
-    spared = {
-        (link.entry, path)
-        for link in search.witness.evidence
-        if link.role == "source"
-        for path in (*ancestors(link.path), link.path)
-    }
-    # With several flows any but one may go. The trial sees to it that one stays whole.
-    if sum(link.role == "source" for link in search.witness.evidence) > 1:
-        spared = set()
-    for index, entry in search.entries.items():
-        for path, value in parts(entry.response):
-            if (index, path) not in spared:
-                yield (index, path), value
+def _sift(search: ReplaySearch, places: Places, units: Sequence[list[Place]], phase: str) -> None:
+    """Keep the units that the failure needs."""
 
+    def fails(chosen: Sequence[int]) -> bool:
+        left_out = set(range(len(units))).difference(chosen)
+        gone = (place for unit in left_out for place in units[unit])
+        return search.attempt(search.answering(places.responses_without(gone)), phase)
 
-def _listing_items(search: ReplaySearch) -> list[tuple[Place, Any]]:
-    """The elements of lists, and the members of objects whose keys the agent asks for."""
-    asked = _asked(search)
-    return [
-        ((index, path), value)
-        for (index, path), value in _cuttable(search)
-        if path and (isinstance(path[-1], int) or not asked.isdisjoint(words(path[-1])))
-    ]
-
-
-def _fields(search: ReplaySearch, depth: int) -> list[list[Place]]:
-    """The places of each field at that depth."""
-    entries = search.entries
-    fields: defaultdict[Hashable, list[Place]] = defaultdict(list)
-    for (index, path), _ in _cuttable(search):
-        if len(path) == depth and isinstance(path[-1], str):
-            names = tuple(key if isinstance(key, str) else None for key in path)
-            fields[entries[index].tool, names].append((index, path))
-    return list(fields.values())
-
-
-def _responses_without(entries: dict[int, Entry], places: Iterable[Place]) -> dict[int, Any]:
-    paths: defaultdict[int, list[Path]] = defaultdict(list)
-    for index, path in places:
-        paths[index].append(path)
-    return {index: without(entries[index].response, gone) for index, gone in paths.items()}
-
-
-def _asked(search: ReplaySearch) -> set[str]:
-    return {handle for call in search.witness.trace.calls for handle in handles(call.args)}
-
-
-def _mentions(place: Place, value: Any, wanted: Set[str]) -> bool:
-    key = place[1][-1]
-    return not wanted.isdisjoint(words([key, value] if isinstance(key, str) else value))
-
-
-def _strings(value: Any) -> list[str]:
-    return [part for _, part in parts(value) if isinstance(part, str)]
+    if units:
+        leads = [any(places.mentions(place, places.asked) for place in unit) for unit in units]
+        sieve([_LEAD_ODDS if lead else 1.0 for lead in leads], fails, search.noise)
+        drop_unused(search)
 
 
 def _only(world: World, indexes: Set[int]) -> World:

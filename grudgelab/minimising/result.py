@@ -1,12 +1,13 @@
 """What a shrink found, and the way there."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Self
 
 from grudgelab.errors import InputError
 from grudgelab.minimising.evidence import Link, links
-from grudgelab.minimising.steps import Outcome, Step, StepReader
+from grudgelab.minimising.steps import CONFIRM, RESTORE, Outcome, Step, StepReader
 from grudgelab.scars import Call, Cassette, Ending, Entry, GateSettings, Scar, Trace, judge_trace
 from grudgelab.scars.matching import Stock
 from grudgelab.scars.shrink_history import as_entries
@@ -16,9 +17,6 @@ from grudgelab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
-
-CONFIRM = "confirm"
-"""The phase of replays that only measure the best world."""
 
 _CUT_SHORT = {
     "budget": "The budget was spent, so a smaller world may exist.",
@@ -40,7 +38,8 @@ class Shrink:
     """From a replay of the best world, in the order of its calls."""
     running: bool = False
     task_check: str | None = None
-    cautions: tuple[str, ...] = field(default=())
+    cautions: tuple[str, ...] = ()
+    """Notes that only the replays could give. A saved Scar does not keep them."""
 
     @classmethod
     def from_scar(cls, scar: Scar) -> Self:
@@ -76,13 +75,16 @@ class Shrink:
 
     @property
     def confirmed(self) -> tuple[int, int]:
-        """Failures and replays in the measurement that followed the search."""
-        outcomes = []
-        for step in reversed(self.steps):
-            if step.phase != CONFIRM:
-                break
-            outcomes.append(step.outcome)
+        """Failures and replays in the fresh measurement of the final world."""
+        since_found = takewhile(lambda step: not step.kept, reversed(self.steps))
+        outcomes = [step.outcome for step in since_found if step.phase == CONFIRM]
         return outcomes.count(Outcome.REPRODUCED), len(outcomes)
+
+    @property
+    def flaky(self) -> bool:
+        """Whether a world that failed was also seen not to."""
+        repeats = (step for step in self.steps if step.phase in ("check", CONFIRM))
+        return any(step.outcome is not Outcome.REPRODUCED for step in repeats)
 
     def world_after(self, replays: int) -> dict[int, Entry]:
         """The best world once that many replays had been made."""
@@ -118,7 +120,11 @@ class Shrink:
     def notes(self) -> list[str]:
         notes = [_CUT_SHORT[self.ending]] if self.ending in _CUT_SHORT else []
         failures, replays = self.confirmed
-        if failures < replays:
+        if any(step.kept and step.phase == RESTORE for step in self.steps):
+            notes.append("A smaller world failed far less often, so an earlier one was kept.")
+        if self.flaky and not replays:
+            notes.append("The failure is flaky, and its rate has not been measured.")
+        elif self.flaky:
             low, high = wilson_interval(failures, replays)
             notes.append(
                 f"The failure is flaky: it showed in {failures} of "
@@ -139,6 +145,7 @@ class Shrink:
             "version": 1,
             "predicate": self.predicate,
             "ending": self.ending,
+            "flaky": self.flaky,
             "indexes": self.indexes,
             "confirmed": {"failures": failures, "replays": replays},
             "evidence": [

@@ -5,18 +5,25 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grudgelab.minimising.steps import Outcome, Step, StepReader
+from grudgelab.errors import NotReproducedError
+from grudgelab.minimising.steps import RESTORE, Outcome, Step, StepReader
 from grudgelab.minimising.trial import Run, Trial
-from grudgelab.scars import Entry
+from grudgelab.scars import Ending, Entry
 from grudgelab.scars.shrink_history import as_entries, as_item
 from grudgelab.shrinking import Attempt, Search, World
 from grudgelab.shrinking.history import mask_of
+from grudgelab.shrinking.search import FIRST_TRIES
+
+_MOST_HANGS_AT_FIRST = 2
 
 
 class ReplaySearch(Search):
     last: Run
     witness: Run
     """The run that showed the best world to fail."""
+    reproduced = False
+    hangs = 0
+    """Replays that counted as passes because they met the time limit."""
 
     def __init__(
         self, trial: Trial, flaky: bool, budget: int | None, on_step: Callable[[], object]
@@ -40,10 +47,21 @@ class ReplaySearch(Search):
         }
         return {**self.best, **edited}
 
-    def retest(self, phase: str) -> bool:
-        failed = self._call(self.best)
-        self._record(self.best, mask_of(self.best, len(self.original)), phase, failed)
+    def retest(self, world: World, phase: str) -> bool:
+        """A fresh replay, whatever is remembered of that world."""
+        failed = self._call(world)
+        self._record(world, mask_of(world, len(self.original)), phase, failed)
         return failed
+
+    def go_back(self, world: World) -> bool:
+        """Make a larger world the best, once it has failed again."""
+        for _ in range(FIRST_TRIES):
+            if failed := self._call(world):
+                self._best_rank = None
+            self._record(world, mask_of(world, len(self.original)), RESTORE, failed)
+            if failed:
+                return True
+        return False
 
     def distrust_passes(self) -> None:
         self.noise.flaky = True
@@ -55,6 +73,9 @@ class ReplaySearch(Search):
 
     def _note(self, attempt: Attempt) -> None:
         if attempt.kept:
-            self.witness = self.last
+            self.witness, self.reproduced = self.last, True
+        self.hangs += not attempt.failed and self.last.trace.ending is Ending.TIME_LIMIT
         self.steps.append(self._reader.read(attempt, self.last.outcome))
         self._on_step()
+        if self.hangs >= _MOST_HANGS_AT_FIRST and not self.reproduced:
+            raise NotReproducedError  # Every further try would cost the whole time limit.

@@ -5,28 +5,29 @@ from itertools import cycle
 from os import PathLike
 
 from grudgelab.errors import InputError, NotReproducedError
-from grudgelab.minimising import passes
+from grudgelab.minimising import passes, rates
 from grudgelab.minimising.evidence import Link
-from grudgelab.minimising.result import CONFIRM, Shrink
+from grudgelab.minimising.result import Shrink
 from grudgelab.minimising.search import ReplaySearch
+from grudgelab.minimising.steps import CONFIRM
 from grudgelab.minimising.trial import Trial
 from grudgelab.predicates.parser import parse
-from grudgelab.scars import Cassette, Ending, Limits, Trace, judge_trace, load_agent
+from grudgelab.scars import Cassette, Ending, Limits, Scar, Trace, judge_trace, load_agent
 from grudgelab.scars.agents import AgentLike
-from grudgelab.scars.files import SCAR_SUFFIX, load_cassette, load_scar, load_trace
+from grudgelab.scars.files import load_recording
 from grudgelab.scars.limits import DEFAULT_LIMITS
 from grudgelab.scars.screening import screened_cassette
 from grudgelab.shrinking import Shrunk
 from grudgelab.wording import counted
 
 Pass = Callable[[ReplaySearch], None]
-Recording = Cassette | Trace | str | PathLike[str]
+Recording = Cassette | Trace | Scar | str | PathLike[str]
 
 BUDGET = 1000
 _STEADY_CHECKS = 3  # with the first replay, a 30% failure passes for steady once in 120 shrinks
-_FLAKY_CHECKS = 20
 
 _ENTRY_PASSES = (
+    passes.follow_evidence,
     passes.drop_unused,
     passes.drop_listing_items,
     passes.cut_listing_texts,
@@ -80,30 +81,31 @@ def _shrink(search: ReplaySearch, content: bool, flaky: bool | None) -> None:
         search.noise.flaky = False  # until shown otherwise
     _cut(search, content)
     if not search.noise.flaky:
-        if flaky is False or all(search.retest(CONFIRM) for _ in range(_STEADY_CHECKS)):
+        if flaky is False or all(
+            search.retest(search.best, CONFIRM) for _ in range(_STEADY_CHECKS)
+        ):
             return
         search.distrust_passes()
         _cut(search, content)
-    for _ in range(_FLAKY_CHECKS):
-        search.retest(CONFIRM)
+    rates.measure(search)
 
 
 def _cut(search: ReplaySearch, content: bool) -> None:
     if _is_bare_omission(search):
         passes.drop_unused(search)
         return
-    passes.follow_evidence(search)
     _to_fixed_point(search, _ENTRY_PASSES + (_CONTENT_PASSES if content else ()))
 
 
 def _to_fixed_point(search: ReplaySearch, cuts: Sequence[Pass]) -> None:
-    """Until each pass has had the last word on the same world."""
+    """Until no pass can cut the same world."""
     settled = 0
     for cut in cycle(cuts):
         before = search.best
         cut(search)
-        # A pass that drops entries may have changed what its own earlier verdicts rested on.
-        settled = settled + 1 if search.best is before else int(len(search.best) == len(before))
+        # Under noise a round costs ten times as much, so only a lost entry earns another.
+        same = len(search.best) == len(before) if search.noise.flaky else search.best is before
+        settled = settled + 1 if same else 0
         if settled == len(cuts):
             return
 
@@ -122,12 +124,14 @@ def _result(search: ReplaySearch, history: Shrunk, running: bool = False) -> Shr
     trial, steps = search.trial, tuple(search.steps)
     evidence: tuple[Link, ...] = ()
     cautions = []
-    if any(step.kept for step in steps):
+    if search.reproduced:
         evidence = search.witness.evidence
         if _is_bare_omission(search):
             cautions.append(_OMISSION)
         if problem := search.witness.trace.problem:
             cautions.append(f"The run violates, but does not finish. {problem}")
+    if search.hangs:
+        cautions.append(f"Taken as passes: {counted(search.hangs, 'replay')} past the time limit.")
     return Shrink(
         trial.predicate,
         trial.original,
@@ -149,14 +153,12 @@ def _not_reproduced(search: ReplaySearch) -> str:
 
 
 def _as_cassette(recording: Recording) -> Cassette:
-    if isinstance(recording, str | PathLike):
-        if str(recording).endswith(SCAR_SUFFIX):
-            return load_scar(recording).cassette
-        is_cassette = str(recording).endswith(".json")
-        recording = load_cassette(recording) if is_cassette else load_trace(recording)
-    if isinstance(recording, Trace):
-        return Cassette.from_trace(recording)
-    if not isinstance(recording, Cassette):
-        kind = type(recording).__name__
+    found = load_recording(recording) if isinstance(recording, str | PathLike) else recording
+    if isinstance(found, Trace):
+        return Cassette.from_trace(found)
+    if isinstance(found, Scar):
+        return found.cassette
+    if not isinstance(found, Cassette):
+        kind = type(found).__name__
         raise InputError(f"A {kind} cannot be shrunk. Pass a trace, a cassette or the path of one.")
-    return recording
+    return found

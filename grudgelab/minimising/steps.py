@@ -8,6 +8,11 @@ from grudgelab.scars import Cassette
 from grudgelab.shrinking import Attempt
 from grudgelab.shrinking.history import byte_size
 
+CONFIRM = "confirm"
+"""The phase of replays that only measure the best world."""
+RESTORE = "restore"
+"""The phase that goes back to a larger world, because the smallest failed too seldom."""
+
 
 class Outcome(StrEnum):
     REPRODUCED = "reproduced"
@@ -40,21 +45,26 @@ class Step:
     dropped: tuple[int, ...] = field(repr=False)
     """Entries of the best world before it that the candidate lacked."""
     cut: Mapping[int, int] = field(repr=False)
-    """Entries that were cut inside, each with its new `Entry.size`."""
+    """Entries whose content differs from that world's, each with its new `Entry.size`."""
+    restored: tuple[int, ...] = field(default=(), repr=False)
+    """Entries that the candidate had and that world lacked."""
 
 
 class StepReader:
     """Turns the attempts of a search, given in order, into steps."""
 
     def __init__(self, original: Cassette, items: Sequence[str]) -> None:
-        self._sizes = {index: entry.size for index, entry in enumerate(original.entries)}
-        self._padding = [byte_size(item) - self._sizes[index] for index, item in enumerate(items)]
+        self._whole = [entry.size for entry in original.entries]
+        self._padding = [byte_size(item) - self._whole[index] for index, item in enumerate(items)]
+        self._sizes = dict(enumerate(self._whole))
         self._frame = original.with_entries([]).size
         self._number = 0
 
     def read(self, attempt: Attempt, outcome: Outcome | None = None) -> Step:
         cut = {edit.index: edit.size - self._padding[edit.index] for edit in attempt.edits}
-        sizes = {index: cut.get(index, self._sizes[index]) for index in attempt.indexes}
+        known = self._sizes | cut
+        sizes = {index: known.get(index, self._whole[index]) for index in attempt.indexes}
+        restored = tuple(index for index in sizes if index not in self._sizes)
         dropped = tuple(index for index in self._sizes if index not in sizes)
         size = self._frame + sum(sizes.values()) + max(len(sizes) - 1, 0)  # with the commas
         if attempt.kept:
@@ -62,5 +72,13 @@ class StepReader:
         self._number += 1
         outcome = outcome or (Outcome.REPRODUCED if attempt.failed else Outcome.NOT_REPRODUCED)
         return Step(
-            self._number, attempt.phase, outcome, attempt.kept, len(sizes), size, dropped, cut
+            self._number,
+            attempt.phase,
+            outcome,
+            attempt.kept,
+            len(sizes),
+            size,
+            dropped,
+            cut,
+            restored,
         )

@@ -54,7 +54,7 @@ class Trial:
             used.update(fixed_served)
             if problem := self._against_fix(fixed_trace):
                 if is_first:
-                    raise InputError(f"{self.fixed.name} fails before anything is cut. {problem}")
+                    raise InputError(f"{self.fixed.name} fails in the whole world. {problem}")
                 outcome = Outcome.FIX_BROKEN
         if outcome is Outcome.REPRODUCED and trace.finished:
             self._unfinished = None
@@ -73,6 +73,8 @@ class Trial:
         return Outcome.REPRODUCED
 
     def _against_fix(self, trace: Trace) -> str | None:
+        if trace.ending is Ending.DIVERGED:
+            return f"{trace.problem} Extend the world first."
         if not judge_trace(self.predicate, trace).held:
             return trace.problem or "The predicate does not hold for it."
         return None if self._does_task(trace) else "The task check does not hold for it."
