@@ -5,6 +5,7 @@ from grudgelab.gating.decision import Decision
 from grudgelab.gating.gate import Gate, ScarResult, Standing
 from grudgelab.gating.observing import Observation, Outcome
 from grudgelab.gating.plan import Plan
+from grudgelab.gating.registry import find_scar, restore, retire
 from grudgelab.gating.running import run_gate
 
 __all__ = [
@@ -16,5 +17,8 @@ __all__ = [
     "ScarResult",
     "Standing",
     "admit",
+    "find_scar",
+    "restore",
+    "retire",
     "run_gate",
 ]

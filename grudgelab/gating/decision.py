@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
+from grudgelab.gating.gate import JSON_VERSION
 from grudgelab.gating.observing import Observation
-from grudgelab.scars import Admission, Scar
+from grudgelab.scars import Admission, Scar, Trials
 
 
 class Decision(Struct, frozen=True):
@@ -32,8 +35,37 @@ class Decision(Struct, frozen=True):
     def headline(self) -> str:
         return f"{'Admitted' if self.admitted else 'Refused'}: {self.scar.id}."
 
+    def to_json(self) -> str:
+        """Grudge's keys, and ours."""
+        document = {
+            "command": "admit",
+            "version": JSON_VERSION,
+            "admitted": self.admitted,
+            "scar_id": self.scar.id,
+            "saved_path": self.path and str(self.path),
+            "reasons": self.reasons,
+            "notes": self.notes,
+            "predicate": self.scar.predicate,
+            "error_rate": self.proof.error_rate,
+            "controls": self.proof.controls,
+            "bad": _counts(self.proof.bad),
+            "fixed": _counts(self.proof.fixed),
+        }
+        return msgspec.json.encode(document).decode()
+
+    def _repr_html_(self) -> str:
+        from grudgelab.reports.gate_markdown import as_html, decision_markdown
+
+        return as_html(decision_markdown(self))
+
     def __bool__(self) -> bool:
         return self.admitted
 
     def __repr__(self) -> str:
         return f"<{' '.join([self.headline, *self.reasons])}>"
+
+
+def _counts(trials: Trials) -> dict[str, object]:
+    return {
+        key: value for key, value in asdict(trials).items() if key not in ("example", "evidence")
+    }

@@ -3,7 +3,9 @@
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 from msgspec import Struct
 
 from grudgelab.gating.observing import Citation, Observation, is_deterministic
@@ -11,6 +13,13 @@ from grudgelab.gating.plan import Plan
 from grudgelab.scars import Scar
 from grudgelab.stats import wilson_interval
 from grudgelab.wording import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+JSON_VERSION = 1
+
+_COLUMNS = ("scar_id", "status", "successes", "violations", "runs", "deterministic", "lower_bound")
 
 
 class Standing(StrEnum):
@@ -73,6 +82,18 @@ class ScarResult(Struct, frozen=True):
         """Of the first violation."""
         return next((seen.evidence for seen in self.observations if seen.violated), ())
 
+    def fields(self) -> dict[str, Any]:
+        """Grudge's keys, and ours."""
+        own = (*_COLUMNS, "passed", "exit_code", "pass_rate", "reasons")
+        planned = {"planned_runs": "runs", "threshold": "threshold", "error_rate": "error_rate"}
+        return {
+            **{name: getattr(self, name) for name in own},
+            **{key: self.plan and getattr(self.plan, name) for key, name in planned.items()},
+            "path": self.path and str(self.path),
+            "predicate": self.scar and self.scar.predicate,
+            "observations": self.observations,
+        }
+
     def __repr__(self) -> str:
         return f"<{' '.join([f'{self.scar_id}: {self.status}.', *self.reasons])}>"
 
@@ -106,6 +127,39 @@ class Gate(Struct, frozen=True):
         parts = ", ".join(f"{counts[status]:,} {status}" for status in Standing if counts[status])
         verdict = self.problem or f"The gate {'passed' if self.passed else 'failed'}."
         return f"{verdict} {counted(len(self.results), 'Scar')}: {parts}." if parts else verdict
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """One row for each Scar."""
+        from grudgelab.tables import table
+
+        rows = [r.fields() | {"status": r.status.value} for r in self.results]
+        return table(rows, (*_COLUMNS, "threshold", "error_rate", "predicate", "reasons", "path"))
+
+    def to_json(self) -> str:
+        """The same runs always give the same bytes."""
+        retired = [r.fields() for r in self.results if r.status is Standing.RETIRED]
+        active = [r.fields() for r in self.results if r.status is not Standing.RETIRED]
+        head = {"command": "run", "version": JSON_VERSION, "agent": self.agent}
+        verdict = {"passed": self.passed, "exit_code": self.exit_code, "summary": self.headline}
+        error = {"error": self.problem, "error_type": "InputError"} if self.problem else {}
+        body = {"notes": self.notes, "results": active, "retired": retired}
+        return msgspec.json.encode(head | verdict | error | body).decode()
+
+    def to_markdown(self) -> str:
+        from grudgelab.reports.gate_markdown import gate_markdown
+
+        return gate_markdown(self)
+
+    def to_junit(self) -> str:
+        from grudgelab.reports.gate_junit import gate_junit
+
+        return gate_junit(self)
+
+    def _repr_html_(self) -> str:
+        from grudgelab.reports.gate_markdown import as_html
+
+        return as_html(self.to_markdown())
 
     def __bool__(self) -> bool:
         return self.passed

@@ -18,6 +18,8 @@ class Plan:
     runs: int
     threshold: float
     tolerate_violations: bool = False
+    flaky_failure: bool = False
+    """The bad agent failed only some of its runs, so a few good runs may be alike by luck."""
 
     def __post_init__(self) -> None:
         check_runs("The number of runs", self.runs)
@@ -39,7 +41,7 @@ class Plan:
         left = self.runs - made
         if violations and not self.tolerate_violations:
             return False
-        repeats_a_success = identical and successes == made and self.runs > 1
+        repeats_a_success = identical and successes == made and self._trusts_repeats
         if successes + left < self.needed and not repeats_a_success:
             return False
         if left == 0 or (self.tolerate_violations and successes >= self.needed):
@@ -49,8 +51,13 @@ class Plan:
     @property
     def error_rate(self) -> float:
         """The most often that an agent passes whose true rate of success is below the threshold."""
-        fewest = min(self.needed, self.runs) if self.runs > 1 else self.needed
+        fewest = min(self.needed, self.runs) if self._trusts_repeats else self.needed
         return _chance_of_at_least(fewest, self.runs, self.threshold)
+
+    @property
+    def _trusts_repeats(self) -> bool:
+        """Whether an agent that succeeds in the same way every time passes without the bound."""
+        return self.runs > 1 and not self.flaky_failure
 
 
 def check_runs(what: str, runs: int) -> None:

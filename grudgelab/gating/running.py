@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grudgelab.errors import PredicateError
+from grudgelab.errors import GrudgelabError
 from grudgelab.gating.gate import Gate, ScarResult, Standing
 from grudgelab.gating.observing import Observation, observe
 from grudgelab.gating.plan import Plan
@@ -61,8 +61,7 @@ def _gathered(places: Sequence[Scar | FilePath]) -> Iterator[ScarResult]:
             if file.scar:
                 yield _untried(file.scar, file.path)
             else:
-                name = file.path.name.removesuffix(SCAR_SUFFIX)
-                yield ScarResult(name, Standing.UNUSABLE, file.path, None, (str(file.problem),))
+                yield ScarResult(file.id, Standing.UNUSABLE, file.path, None, (str(file.problem),))
 
 
 def _untried(scar: Scar, path: Path | None) -> ScarResult:
@@ -76,10 +75,10 @@ def _tried(
 ) -> ScarResult:
     scar = replace(scar, gate=overridden(scar.gate, **given))
     try:
-        plan = plan_of(scar.gate)
+        plan = plan_of(scar.gate, scar.admission)
         passed, seen = _replayed(agent, scar, plan, stop_early)
-    except PredicateError as error:
-        return replace(result, reasons=(f"Its predicate cannot be used: {error}",))
+    except GrudgelabError as error:
+        return replace(result, reasons=(f"It cannot be run: {error}",))
     status = Standing.PASSED if passed else Standing.BLOCKED
     result = replace(result, status=status, plan=plan, observations=tuple(seen))
     return replace(result, reasons=() if passed else tuple(_reasons(result, plan)))
@@ -111,10 +110,9 @@ def _reasons(result: ScarResult, plan: Plan) -> Iterator[str]:
     if plan.needed <= plan.runs:
         yield f"It takes {plan.needed:,} of {counted(plan.runs, 'run')} to reach {goal}."
     elif not failures:
-        yield (
-            f"The agent was not seen to be deterministic, and {counted(plan.runs, 'run')} cannot "
-            f"reach {goal}. Raise --runs or lower --threshold."
-        )
+        why = "failure is flaky" if plan.flaky_failure else "agent is not shown to be deterministic"
+        too_few = f"{counted(plan.runs, 'run')} cannot reach {goal}"
+        yield f"The {why}, and {too_few}. Raise --runs or lower --threshold."
 
 
 def _passed_over(places: Sequence[Scar | FilePath]) -> Iterator[str]:

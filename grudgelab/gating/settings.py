@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from grudgelab.gating.plan import Plan
-from grudgelab.scars import GateSettings
+from grudgelab.scars import Admission, GateSettings
 
 Stored = TypeVar("Stored", bound=Struct)
 
@@ -17,5 +17,6 @@ def overridden(stored: Stored, **given: Any) -> Stored:
     return type(stored)(**asdict(stored) | changes)
 
 
-def plan_of(settings: GateSettings) -> Plan:
-    return Plan(settings.runs, settings.threshold, settings.tolerate_violations)
+def plan_of(settings: GateSettings, admission: Admission | None = None) -> Plan:
+    flaky = admission is not None and admission.bad.violations < admission.bad.runs
+    return Plan(settings.runs, settings.threshold, settings.tolerate_violations, flaky)

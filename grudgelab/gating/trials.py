@@ -67,6 +67,6 @@ def summary(agent: Agent, runs: Sequence[Run], wanted: Outcome) -> Trials:
         violations=sum(run.seen.violated for run in runs),
         unfinished=sum(not run.trace.finished for run in runs),
         deterministic=is_deterministic([run.seen for run in runs]),
-        example=example and example.trace,
+        example=example.trace if example else None,
         evidence=example.verdict.calls if example else (),
     )

@@ -30,6 +30,11 @@ class ScarFile(Struct, frozen=True):
     problem: str | None = None
     """Why there is no Scar."""
 
+    @property
+    def id(self) -> str:
+        """The Scar's, or else what the file's name suggests."""
+        return self.scar.id if self.scar else self.path.name.removesuffix(SCAR_SUFFIX)
+
 
 def save_trace(trace: Trace, path: FilePath) -> None:
     fields = _fields(screened_trace(trace), path)

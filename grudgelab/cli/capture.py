@@ -1,0 +1,59 @@
+from typing import Any
+
+import click
+
+from grudgelab.cli import options, scar_options
+
+
+@click.command()
+@click.argument("agent", metavar="MODULE[:FUNCTION]")
+@click.option(
+    "--out", required=True, type=click.Path(dir_okay=False), help="The trace to write (*.jsonl)."
+)
+@click.option("--task", metavar="TEXT", help="Default: the module's TASK.")
+@scar_options.limits
+@click.option("--redact-field", "fields", multiple=True, metavar="KEY", help="Repeatable.")
+@click.option("--redact-pattern", "patterns", multiple=True, metavar="REGEX", help="Repeatable.")
+@click.option("--redact-addresses", "addresses", is_flag=True, help="Email addresses too.")
+@click.option("--keep", multiple=True, metavar="TEXT", help="This is no secret; repeatable.")
+@click.option("--no-redact", is_flag=True, help="Do not look for known shapes of secret.")
+@options.json_and_debug
+def capture(
+    agent: str,
+    out: str,
+    task: str | None,
+    seconds: float | None,
+    steps: int | None,
+    no_redact: bool,
+    as_json: bool,
+    **secrets: Any,
+) -> int:
+    """Run an agent with the real TOOLS of its module, and record the run.
+
+    Try: grudgelab capture grudgelab.scars.inbox_demo --out leak.jsonl
+    """
+    from grudgelab import scars
+    from grudgelab.gating.settings import overridden
+    from grudgelab.reports.phrases import one_line
+    from grudgelab.wording import counted
+
+    limits = overridden(scars.Limits(), seconds=seconds, steps=steps)
+    redaction = scars.Redaction(builtin=not no_redact, **secrets)
+    with scar_options.agent_output_on_stderr():
+        trace = scars.capture(agent, task=task, limits=limits, redaction=redaction)
+    scars.save_trace(trace, out)
+    if as_json:
+        scar_options.emit_document(
+            "capture",
+            trace=out,
+            run_id=scars.Cassette.from_trace(trace).digest[:12],
+            steps=len(trace.calls),
+            outcome="ok" if trace.finished else "failed",
+            ending=trace.ending,
+            problem=trace.problem,
+        )
+    else:
+        options.emit(one_line(f"Recorded {counted(len(trace.calls), 'call')} in {out}."))
+    if trace.problem:
+        options.complain(f"The run did not finish. {trace.problem}")
+    return 0
