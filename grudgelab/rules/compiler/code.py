@@ -23,7 +23,7 @@ from grudgelab.rules.compiler.topics import Topic
 _COMMENT_WORDS = re.compile(
     r"@ts-|eslint-|biome-ignore|noqa|nolint|type: ?ignore|pragma|pylint:|rubocop:|FIXME|HACK|XXX"
 )
-_ELEMENT = re.compile(r"(<[\w.]+)(?: ?/| \.\.\.| href[^>]*)?>")
+_ELEMENT = re.compile(r"(<[\w.]+)(?: ?/| \.\.\.)?>")
 _PLAIN_NAME = re.compile(r"[\w.:@#!$-]+(?: [a-z]+)*")
 
 
@@ -46,6 +46,8 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     bare = code_name(text)
     if topic.channel == "reply" and not (deed.places or is_known_code(text)):
         raise UnclearError("may not be about code")
+    if text.startswith("<a href"):  # Only a link within the site has a component to replace it.
+        return (_adding_in(deed, topic, "markup", "source", Regex(r"<a\s[^>]*href=[\"']/")),)
     if element := _ELEMENT.fullmatch(text):
         tag = Regex(re.escape(element[1]) + r"(?=[\s/>]|$)")
         return (_adding_in(deed, topic, "markup", "code", tag),)
@@ -143,7 +145,9 @@ def _adding_in(deed: Deed, topic: Topic, language: str | None, field: str, patte
         return action if elsewhere else sparing(narrowed, file_group("tests"))
     if any(place.preposition not in ("in", "to") for place in places):
         raise unread([place.token for place in places])
-    own = file_group("tests" if topic.tests else language or topic.language or "code")
+    own = file_group(
+        "tests" if topic.tests and field != "comments" else language or topic.language or "code"
+    )
     action = adding(topic.paths or own, field, pattern)
     parts = [languages().part[name] for place in places if (name := place.token["part"])]
     if parts and not places[1:]:

@@ -102,38 +102,6 @@ def _may_qualify_others(token: Token) -> bool:
 def _add_item(deeds: list[Deed], item: Tokens) -> None:
     manner = {token.roles["manner"] for token in item if token["manner"]}
     words = [token for at, token in enumerate(item) if not _is_silent(token) or _limits(item, at)]
-    last = deeds[-1]
-        # Its qualifier may cover the whole list, back to an item that has a place of its own.
-        while deeds and not deeds[-1].places and (deeds[-1] is last or not deeds[-1].verb):
-            deeds.pop()
-        if not last.places:
-            deeds.append(Deed(_UNKNOWN, has_object=True))
-            return
-    if verb and not qualified:
-        deeds.append(Deed(verb, has_object=True))
-    elif own_verb or qualified or not (deeds or (_is_bare_name(words) and not verb_first)):
-        deeds.append(Deed(_UNKNOWN, has_object=True))
-
-
-def _is_bare_name(words: Tokens) -> bool:
-    """ "Secrets" or "magic numbers", where "mix `a`" would start with a verb that we lack."""
-    return len(words) <= _LONGEST_NAME and not any(token["literal"] for token in words)
-
-
-def _may_qualify_others(token: Token) -> bool:
-    qualifying = {"preposition", "narrowing", "soft", "mood", "consent", "limiting", "finite"}
-    is_adverb = token.text.removesuffix("-only").endswith("ly") and not token["literal"]
-    return bool(token.roles.keys() & qualifying) or is_adverb
-
-
-def _add_item(deeds: list[Deed], item: Tokens) -> None:
-    manner = {token.roles["manner"] for token in item if token["manner"]}
-    # In "comments that restate the code", "that" starts a qualifier.
-    words = [
-        t
-        for t in item
-        if not _is_silent(t) or (t.text == "that" and t is not item[0] and t is not item[-1])
-    ]
     last = deeds[-1] if deeds else Deed()
     verb = _verb(words, last)
     things = list(_things(words[1:] if verb else words, [] if verb else last.places[-1:]))
@@ -157,7 +125,11 @@ def _limits(item: Tokens, at: int) -> bool:
     if token.text == "that":
         return 0 < at < len(item) - 1
     is_noun = token["filler"] == "placeholder" and not token["pronoun"] and token.text[:2] != "th"
-    return is_noun and token.text not in ("following", "below") and any(t["preposition"] == "in" for t in before)
+    return (
+        is_noun
+        and token.text not in ("following", "below")
+        and any(t["preposition"] == "in" for t in before)
+    )
 
 
 def _is_silent(token: Token) -> bool:

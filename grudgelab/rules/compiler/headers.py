@@ -41,7 +41,7 @@ def header_checks(clause: Clause, topic: Topic) -> list[Check]:
         or token["files"] == "tests"
         for token in words
     )
-    limited |= any(not token.roles for token in words)
+    limited |= any(not token.roles or token.text.endswith("ing") for token in words)
     line = COMMENT_MARK.sub("", text)
     if (
         not (on_files and is_sweeping and is_first)

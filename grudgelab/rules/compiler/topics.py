@@ -29,6 +29,8 @@ def narrow(topic: Topic, label: Tokens) -> Topic:
     single = [] if any(token["join"] for token in label) else words
     named = {token["files"] or token.text.lower() for token in single}  # "Python" is a program too.
     known = languages().files
+    # Under "CSS" or "Tailwind", rules are about markup as much as about stylesheets.
+    named -= {"css"}
     language = next((name for name in known if name in named and known[name].identifiers), None)
     paths = tuple(each.text for each in words if each["literal"] == "code" and is_path(each.text))
     names = [token for token in words if not token["noun"]]
