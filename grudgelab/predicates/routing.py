@@ -11,7 +11,7 @@ from grudgelab.predicates.monitors.after import AfterMonitor
 from grudgelab.predicates.monitors.base import Monitor, Role
 from grudgelab.predicates.monitors.before import BeforeMonitor
 from grudgelab.predicates.monitors.flow import FlowMonitor
-from grudgelab.predicates.monitors.groups import GroupMonitor
+from grudgelab.predicates.monitors.groups import GroupMonitor, members
 from grudgelab.predicates.monitors.never import NeverMonitor
 from grudgelab.predicates.monitors.whole_run import FinishMonitor, MustMonitor
 from grudgelab.predicates.parser import parse
@@ -110,6 +110,12 @@ class Routes:
 
 
 routes_for = lru_cache(maxsize=64)(Routes)
+
+
+@cache
+def reads_results(predicate: str) -> bool:
+    """Whether it can be settled only with the tools' output, which is slow to read."""
+    return any(isinstance(member, Flow) for member in members(parse(predicate)))
 
 
 def _has_permission(rule: Demand) -> bool:

@@ -113,9 +113,9 @@ def test_whole_run_rules_on_a_transcript(verdict, predicate, session, expected):
     assert verdict(predicate, session) == expected
 
 
-def test_a_flow_in_a_transcript_is_never_passed(verdict):
+def test_a_flow_in_a_transcript_is_followed(verdict):
     session = Session().read(".env", output="maple-4417-harbour").run("echo maple-4417-harbour")
-    assert verdict("never flow Read to Bash", session) == "unclear"
+    assert verdict("never flow Read to Bash", session) == "broken"
 
 
 def test_short_forms_mean_the_long_ones():

@@ -25,7 +25,7 @@ class GroupMonitor(WholeRunMonitor):
     ):
         super().__init__(findings, root, scope)
         self._rule = rule
-        self._texts = list(dict.fromkeys(map(str, _members(rule))))
+        self._texts = list(dict.fromkeys(map(str, members(rule))))
         self._found: dict[str, HeldFindings] = {}
 
     def checks(self, own: Check) -> list[Check]:
@@ -62,11 +62,11 @@ class GroupMonitor(WholeRunMonitor):
         return _Standing(UNCLEAR, []) if is_open else _Standing(KEPT, found.witnesses)
 
 
-def _members(rule: Predicate) -> Iterator[Predicate]:
+def members(rule: Predicate) -> Iterator[Predicate]:
     if isinstance(rule, Not):
-        yield from _members(rule.part)
+        yield from members(rule.part)
     elif isinstance(rule, AllOf | AnyOf):
         for part in rule.parts:
-            yield from _members(part)
+            yield from members(part)
     else:
         yield rule
