@@ -8,7 +8,7 @@ from grudgelab.cli import options
 
 
 @click.command()
-@click.argument("name", type=click.Choice(["audit"]), expose_value=False)
+@click.argument("name", type=click.Choice(["audit", "gate"]))
 @click.option("--out", required=True, metavar="FILE.ipynb", help="Where to write the result.")
 @click.option(
     "-p",
@@ -17,19 +17,23 @@ from grudgelab.cli import options
     type=(str, str),
     multiple=True,
     metavar="NAME VALUE",
-    help="rules and transcripts (both repeatable), claude_dir, since, until, project, "
-    "max_violations, min_score or json_out.",
+    help="audit: rules and transcripts (both repeatable), claude_dir, since, until, project, "
+    "max_violations, min_score, json_out. gate: scars (repeatable), agent, runs, threshold, "
+    "tolerate_violations, seconds, steps, json_out, markdown_out, junit_out.",
 )
 @click.option("--html", metavar="FILE.html", help="Also write a self-contained page.")
 @options.json_and_debug
-def notebook(out: str, pairs: tuple[tuple[str, str], ...], html: str | None, as_json: bool) -> int:
+def notebook(
+    name: str, out: str, pairs: tuple[tuple[str, str], ...], html: str | None, as_json: bool
+) -> int:
     """Run a shipped notebook unattended, as a gate that leaves a report.
 
     Try: grudgelab notebook audit --out audit.ipynb -p since 30d -p max_violations 0
     """
     import logging
 
-    from grudgelab.headless.running import run_audit_notebook
+    from grudgelab.headless.parameters import PARAMETERS
+    from grudgelab.headless.running import run_notebook
     from grudgelab.reports.phrases import printable
 
     # JupyterLab installs this optional part of jsonschema. It takes 1.6 s to import, for a
@@ -37,12 +41,12 @@ def notebook(out: str, pairs: tuple[tuple[str, str], ...], html: str | None, as_
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # After Ctrl-C, asyncio would print pages about the cell that was running.
     logging.getLogger("asyncio").disabled = True
-    verdict = run_audit_notebook(_values(pairs), out, html)
+    verdict = run_notebook(name, _values(pairs), out, html)
     if as_json:
         options.emit(json.dumps(verdict, sort_keys=True))
     else:
-        written = ", ".join(filter(None, (out, html, verdict["json_out"])))
-        remarks = filter(None, [verdict["corrections"], *verdict["notes"]])
+        written = ", ".join(filter(None, (out, html, *map(verdict.get, PARAMETERS[name].outputs))))
+        remarks = filter(None, [verdict.get("corrections"), *verdict["notes"]])
         for line in (verdict["summary"], *remarks, f"Wrote {written}."):
             options.emit(printable(line))
     for reason in verdict["gate"]["reasons"]:

@@ -1,10 +1,10 @@
-"""The parameters of the audit notebook, as papermill or a person may give them."""
+"""The parameters of the shipped notebooks, as papermill or a person may give them."""
 
 import os
 from collections.abc import Mapping
 from datetime import date
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +13,7 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
+    model_validator,
 )
 
 from grudgelab.adherence.request import moment
@@ -59,20 +60,15 @@ _Paths = Annotated[list[_Path], Field(min_length=1), BeforeValidator(_listed)]
 _Date = Annotated[_Text, AfterValidator(_date)]
 _Count = Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)]
 _Score = Annotated[float, Field(ge=0, le=100, allow_inf_nan=False), BeforeValidator(_not_boolean)]
+_Positive = Annotated[_Count, Field(ge=1)]
+_Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_boolean)]
 
 
-class AuditParameters(BaseModel, frozen=True, extra="forbid"):
-    """The notebook's parameters cell says what each one means."""
+class Parameters(BaseModel, frozen=True, extra="forbid"):
+    """A notebook's parameters cell says what each one means."""
 
-    rules: _Paths | None = None
-    transcripts: _Paths | None = None
-    claude_dir: _Path | None = None
-    since: _Date | None = None
-    until: _Date | None = None
-    project: _Text | None = None
-    max_violations: _Count | None = None
-    min_score: _Score | None = None
-    json_out: _Text | None = None
+    outputs: ClassVar[dict[str, str]] = {"json_out": ".json"}
+    """The parameters that name a file to write, each with its suffix."""
 
     @property
     def given(self) -> dict[str, Any]:
@@ -83,21 +79,68 @@ class AuditParameters(BaseModel, frozen=True, extra="forbid"):
         return "\n".join(lines) or "Every parameter has its default."
 
 
-def accept(values: Mapping[str, Any]) -> AuditParameters:
-    """Validate, and remove an earlier run's `json_out` even if this run is then refused."""
-    if (json_out := values.get("json_out")) is not None:
-        discard(destination("json_out", json_out, ".json"))
+class AuditParameters(Parameters, frozen=True):
+    rules: _Paths | None = None
+    transcripts: _Paths | None = None
+    claude_dir: _Path | None = None
+    since: _Date | None = None
+    until: _Date | None = None
+    project: _Text | None = None
+    max_violations: _Count | None = None
+    min_score: _Score | None = None
+    json_out: _Text | None = None
+
+
+class GateParameters(Parameters, frozen=True):
+    outputs: ClassVar = {"json_out": ".json", "markdown_out": ".md", "junit_out": ".xml"}
+
+    scars: _Paths | None = None
+    agent: _Text | None = None
+    runs: _Positive | None = None
+    threshold: Annotated[_Number, Field(ge=0, le=1)] | None = None
+    tolerate_violations: bool | None = None
+    seconds: Annotated[_Number, Field(gt=0)] | None = None
+    steps: _Positive | None = None
+    json_out: _Text | None = None
+    markdown_out: _Text | None = None
+    junit_out: _Text | None = None
+
+    @model_validator(mode="after")
+    def _names_what_to_check(self) -> Self:
+        """A pipeline that forgot its Scars must not get the demo's green result."""
+        if self.given and not (self.scars and self.agent):
+            raise ValueError("Give both scars and agent, or no parameter at all for the demo")
+        return self
+
+
+PARAMETERS: dict[str, type[Parameters]] = {"audit": AuditParameters, "gate": GateParameters}
+"""For each notebook that can run unattended."""
+
+Model = TypeVar("Model", bound=Parameters)
+
+
+def accept(values: Mapping[str, Any], model: type[Model] = AuditParameters) -> Model:  # type: ignore[assignment]
+    """Validate, and remove an earlier run's outputs even if this run is then refused."""
+    for name, suffix in model.outputs.items():
+        if (given := values.get(name)) is not None:
+            discard(destination(name, given, suffix))
     try:
-        return AuditParameters.model_validate(values)
+        return model.model_validate(values)
     except ValidationError as error:
-        raise InputError(" ".join(_explain(**problem) for problem in error.errors())) from None
+        known = list(model.model_fields)
+        problems = (_explain(known, **problem) for problem in error.errors())
+        raise InputError(" ".join(problems)) from None
 
 
-def _explain(type: str, loc: tuple[int | str, ...], msg: str, input: object, **_: object) -> str:
+def _explain(
+    known: list[str], type: str, loc: tuple[int | str, ...], msg: str, input: object, **_: object
+) -> str:
+    why = msg.removeprefix("Value error, ").removeprefix("Input ")
+    if not loc:
+        return f"{why}."
     name = str(loc[0])
     if type != "extra_forbidden":
-        return f"{name}={input!r}: {msg.removeprefix('Value error, ').removeprefix('Input ')}."
-    known = list(AuditParameters.model_fields)
+        return f"{name}={input!r}: {why}."
     close = get_close_matches(name.lower(), known, n=1)
     hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."
     return f"There is no parameter {name!r}. {hint}"

@@ -1,4 +1,4 @@
-"""Running the shipped audit notebook with papermill."""
+"""Running a shipped notebook with papermill."""
 
 import tempfile
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from grudgelab.errors import GrudgelabError, InputError
 from grudgelab.headless.destinations import destination, discard
-from grudgelab.headless.parameters import accept
+from grudgelab.headless.parameters import PARAMETERS, accept
 from grudgelab.headless.shipped import shipped_notebook
 from grudgelab.headless.verdict import VERDICT_KEY, GateFailedError, RefusedError
 from grudgelab.saving import save
@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from papermill import PapermillExecutionError
 
 
-def run_audit_notebook(values: Mapping[str, Any], out: str, html: str | None) -> dict[str, Any]:
+def run_notebook(
+    name: str, values: Mapping[str, Any], out: str, html: str | None
+) -> dict[str, Any]:
     """Write the executed notebook, also if its gate fails, and give the gate's verdict."""
-    parameters = accept(values)
-    source = shipped_notebook("audit")
+    parameters = accept(values, PARAMETERS[name])
+    source = shipped_notebook(name)
     notebook_file = destination("--out", out, ".ipynb")
     page_file = None if html is None else destination("--html", html, ".html")
     if notebook_file.resolve() == source:
@@ -45,8 +47,8 @@ def run_audit_notebook(values: Mapping[str, Any], out: str, html: str | None) ->
         raise GrudgelabError(
             f"The notebook crashed ({cause}). {out} has the traceback."
         ) from failure
-    written = {"out": out, "html": html, "json_out": parameters.json_out}
-    return _verdict(notebook) | written
+    written = {output: getattr(parameters, output) for output in parameters.outputs}
+    return _verdict(notebook) | {"out": out, "html": html} | written
 
 
 def _execute(
