@@ -25,6 +25,7 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - pathspec>=0.12
+  - pillow>=10.0
   - platformdirs>=4.2
   - pydantic>=2.8
   - pyyaml>=6.0

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from grudgelab.adherence.drafting import draft
     from grudgelab.adherence.judging import judge
     from grudgelab.adherence.listing import read_rules
+    from grudgelab.charts.shrink import shrink_figure
     from grudgelab.demo import demo_history
     from grudgelab.errors import GrudgelabError, InputError, NotReproducedError, PredicateError
     from grudgelab.gating import Gate, admit, run_gate
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     )
     from grudgelab.shrinking import shrink_items
     from grudgelab.transcripts.history import History, load_history
+    from grudgelab.widgets.shrink import export_shrink, show_shrink, watch_shrink
 
 _MODULES = {
     "Advice": "adherence.advising",
@@ -53,6 +55,7 @@ _MODULES = {
     "connect": "models",
     "demo_history": "demo",
     "draft": "adherence.drafting",
+    "export_shrink": "widgets.shrink",
     "judge": "adherence.judging",
     "lint": "rules.linting",
     "load_cassette": "scars",
@@ -64,8 +67,11 @@ _MODULES = {
     "replay": "scars",
     "run_gate": "gating",
     "save_scar": "scars",
+    "show_shrink": "widgets.shrink",
     "shrink": "minimising",
+    "shrink_figure": "charts.shrink",
     "shrink_items": "shrinking",
+    "watch_shrink": "widgets.shrink",
 }
 __all__ = [
     "Advice",
@@ -88,6 +94,7 @@ __all__ = [
     "connect",
     "demo_history",
     "draft",
+    "export_shrink",
     "judge",
     "lint",
     "load_cassette",
@@ -99,8 +106,11 @@ __all__ = [
     "replay",
     "run_gate",
     "save_scar",
+    "show_shrink",
     "shrink",
+    "shrink_figure",
     "shrink_items",
+    "watch_shrink",
 ]
 
 

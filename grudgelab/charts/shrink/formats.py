@@ -1,0 +1,16 @@
+"""The kinds of file that a shrink is exported to."""
+
+from os import PathLike
+from pathlib import Path
+
+from grudgelab.errors import InputError
+
+FIGURE_SUFFIXES = ".png", ".svg", ".pdf"
+SUFFIXES = *FIGURE_SUFFIXES, ".gif", ".html"
+
+
+def suffix_of(path: str | PathLike[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path}: should end in one of {', '.join(SUFFIXES)}.")
+    return suffix

@@ -1,0 +1,92 @@
+"""Showing a shrink in a notebook: live under a person, and as a picture everywhere else."""
+
+import base64
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+import IPython.display
+import ipywidgets
+
+from grudgelab.charts.shrink import Story, Subject
+from grudgelab.minimising import Shrink, shrink
+from grudgelab.minimising.shrinker import Recording
+from grudgelab.scars.agents import AgentLike
+from grudgelab.widgets.display import _is_live
+from grudgelab.widgets.markup import render
+from grudgelab.widgets.shrink.film import style_sheet
+from grudgelab.widgets.shrink.view import ShrinkView
+
+_display: Callable[..., Any] = IPython.display.display
+
+
+def show_shrink(subject: Subject, note: str | None = None) -> None:
+    """Show a shrink, a Scar or a Scar's file. `note` is a line of small print."""
+    if _is_live():
+        _Outputs(ShrinkView(subject, note)).keep_picture()
+    else:
+        _display(_report(Story(subject, note)), raw=True)
+
+
+def watch_shrink(
+    agent: AgentLike,
+    recording: Recording,
+    predicate: str,
+    *,
+    note: str | None = None,
+    on_step: Callable[[Shrink], object] | None = None,
+    **options: Any,
+) -> Shrink:
+    """`shrink`, with the same options and result, shown as it runs."""
+    is_live, shown = _is_live(), None
+
+    def follow(so_far: Shrink) -> None:
+        nonlocal shown
+        if shown:
+            shown.view.follow(so_far)
+        elif is_live:
+            shown = _Outputs(ShrinkView(so_far, note))
+        if on_step:
+            on_step(so_far)
+
+    try:
+        result = shrink(agent, recording, predicate, on_step=follow, **options)
+    except BaseException:
+        if shown:
+            shown.withdraw()
+        raise
+    if shown:
+        shown.view.follow(result)
+        shown.keep_picture()
+    else:
+        show_shrink(result, note)
+    return result
+
+
+class _Outputs:
+    """Two outputs: a picture, which a saved notebook keeps, and a widget that hides it."""
+
+    def __init__(self, view: ShrinkView) -> None:
+        self.view, self._tag = view, f"gl-{uuid.uuid4().hex}"
+        self._picture = _display({"text/html": ""}, raw=True, display_id=True)
+        hide = ipywidgets.HTML(f"<style>.{self._tag}{{display:none!important}}</style>")
+        hide.layout.display = "none"
+        self._box = ipywidgets.VBox([hide, view])
+        _display(self._box)
+
+    def keep_picture(self) -> None:
+        if self._picture:  # There is none outside IPython.
+            self._picture.update(_report(self.view.story, self._tag), raw=True)
+
+    def withdraw(self) -> None:
+        """After an error the view would say for ever that the shrink is running."""
+        self._box.children = ()
+
+
+def _report(story: Story, tag: str = "") -> dict[str, Any]:
+    from grudgelab.charts.shrink.slide import Slide
+
+    picture = Slide(story).draw(len(story.board.frames) - 1)
+    png = base64.b64encode(picture._repr_png_()).decode()
+    html = render("shrink/report", story=story, png=png, tag=tag, css=style_sheet())
+    return {"text/plain": story.headline, "text/html": html, "image/png": png}
