@@ -24,6 +24,7 @@ _COMMANDS = (
     "advise",
     "lint",
     "capture",
+    "shrink",
     "admit",
     "run",
     "scars",

@@ -11,7 +11,7 @@ from typing import Any
 
 from grudgelab.minimising.leads import Place, chain, words
 from grudgelab.minimising.parts import replaced
-from grudgelab.minimising.places import Places
+from grudgelab.minimising.places import MANY, Places
 from grudgelab.minimising.search import ReplaySearch
 from grudgelab.scars.values import comparable
 from grudgelab.shrinking import World, cut_content, drop_items
@@ -78,12 +78,28 @@ def drop_fields(search: ReplaySearch) -> None:
             return
         _sift(search, places, places.fields(depth), "fields")
         places = Places(search)
-        shared = [field for field in places.fields(depth) if len(field) > 1]
-        _sift(search, places, [[place] for field in shared for place in field], "fields")
+        shared = [field for field in places.fields(depth) if _goes_somewhere(search, field)]
+        places = Places(search)
+        singly = [[place] for field in shared for place in field if place in places.cuttable]
+        _sift(search, places, singly, "fields")
+
+
+def _goes_somewhere(search: ReplaySearch, field: list[Place]) -> bool:
+    """A field that an agent reads in many responses would cost a replay in each, so sample it."""
+    if len(field) <= MANY:
+        return len(field) > 1
+    places = Places(search)
+    return any(
+        search.insist(search.answering(places.responses_without([place])), "fields")
+        for place in (field[0], field[len(field) // 2], field[-1])
+    )
 
 
 def cut_texts(search: ReplaySearch) -> None:
     places = Places(search)
+    if len(texts := [[place] for place, _ in places.texts()]) > MANY:
+        _sift(search, places, texts, "text", blank=True)
+        places = Places(search)
     for place, text in places.texts():
         _cut_text(search, place, text, places.asked, "text")
 
@@ -101,13 +117,20 @@ def _cut_text(search: ReplaySearch, place: Place, text: str, rare: Set[str], pha
     drop_unused(search)
 
 
-def _sift(search: ReplaySearch, places: Places, units: Sequence[list[Place]], phase: str) -> None:
-    """Keep the units that the failure needs."""
+def _sift(
+    search: ReplaySearch,
+    places: Places,
+    units: Sequence[list[Place]],
+    phase: str,
+    blank: bool = False,
+) -> None:
+    """Keep the units that the failure needs. The others are removed, or else made empty texts."""
+    responses = places.responses_blank_at if blank else places.responses_without
 
     def fails(chosen: Sequence[int]) -> bool:
         left_out = set(range(len(units))).difference(chosen)
         gone = (place for unit in left_out for place in units[unit])
-        return search.attempt(search.answering(places.responses_without(gone)), phase)
+        return search.attempt(search.answering(responses(gone)), phase)
 
     if units:
         leads = [any(places.mentions(place, places.asked) for place in unit) for unit in units]

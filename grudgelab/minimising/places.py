@@ -6,11 +6,12 @@ from typing import Any
 
 from grudgelab.minimising.evidence import first_violation
 from grudgelab.minimising.leads import Place, handles, sole_carriers, values, words
-from grudgelab.minimising.parts import ancestors, parts, without
+from grudgelab.minimising.parts import ancestors, parts, replaced, without
 from grudgelab.minimising.search import ReplaySearch
 from grudgelab.predicates.leaves import Path, leaves
 
-_MOST_CARRIERS_TO_TEST = 20
+MANY = 20
+"""More places than this are not given a replay each."""
 
 
 class Places:
@@ -21,7 +22,7 @@ class Places:
         spared = set(self._flowed())
         # Proving that a carrier is needed takes a replay, or a dozen if the failure is flaky.
         carriers = sole_carriers(self._run)
-        if search.noise.flaky or len(carriers) > _MOST_CARRIERS_TO_TEST:
+        if search.noise.flaky or len(carriers) > MANY:
             spared |= carriers
         spared |= {(index, above) for index, path in spared for above in ancestors(path)}
         self.all: dict[Place, Any] = {
@@ -66,6 +67,14 @@ class Places:
         for index, path in places:
             paths[index].append(path)
         return {index: without(self.entries[index].response, gone) for index, gone in paths.items()}
+
+    def responses_blank_at(self, places: Iterable[Place]) -> dict[int, Any]:
+        responses: dict[int, Any] = {}
+        for index, path in places:
+            responses[index] = replaced(
+                responses.get(index, self.entries[index].response), path, ""
+            )
+        return responses
 
     def _flowed(self) -> Iterator[Place]:
         """All that the source gave the sink, so that the evidence can be mistaken for no other."""

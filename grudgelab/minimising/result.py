@@ -1,6 +1,6 @@
 """What a shrink found, and the way there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Self
@@ -37,7 +37,8 @@ class Shrink:
     evidence: tuple[Link, ...]
     """From a replay of the best world, in the order of its calls."""
     running: bool = False
-    task_check: str | None = None
+    gate: GateSettings = field(default_factory=GateSettings)
+    """The limits and task check, to be handed on to a Scar."""
     cautions: tuple[str, ...] = ()
     """Notes that only the replays could give. A saved Scar does not keep them."""
 
@@ -52,7 +53,7 @@ class Shrink:
             evidence = _saved_evidence(scar, history)
         except (LookupError, ValueError):
             raise InputError(f"The Scar {scar.id} has a damaged shrink history.") from None
-        return cls(scar.predicate, original, history, steps, evidence, False, scar.gate.task_check)
+        return cls(scar.predicate, original, history, steps, evidence, gate=scar.gate)
 
     @cached_property
     def cassette(self) -> Cassette:
@@ -96,7 +97,7 @@ class Shrink:
         return Scar(
             id=self.cassette.digest[:12] if id is None else id,
             predicate=self.predicate,
-            gate=GateSettings(task_check=self.task_check),
+            gate=self.gate,
             cassette=self.cassette,
             shrink=self.history,
         )

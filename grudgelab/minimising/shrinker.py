@@ -12,7 +12,16 @@ from grudgelab.minimising.search import ReplaySearch
 from grudgelab.minimising.steps import CONFIRM
 from grudgelab.minimising.trial import Trial
 from grudgelab.predicates.parser import parse
-from grudgelab.scars import Cassette, Ending, Limits, Scar, Trace, judge_trace, load_agent
+from grudgelab.scars import (
+    Cassette,
+    Ending,
+    GateSettings,
+    Limits,
+    Scar,
+    Trace,
+    judge_trace,
+    load_agent,
+)
 from grudgelab.scars.agents import AgentLike
 from grudgelab.scars.files import load_recording
 from grudgelab.scars.limits import DEFAULT_LIMITS
@@ -139,7 +148,7 @@ def _result(search: ReplaySearch, history: Shrunk, running: bool = False) -> Shr
         steps,
         evidence,
         running,
-        trial.task_check,
+        GateSettings(limits=trial.limits, task_check=trial.task_check),
         tuple(cautions),
     )
 

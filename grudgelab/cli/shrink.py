@@ -1,0 +1,120 @@
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grudgelab.cli import options, scar_options
+
+if TYPE_CHECKING:
+    from grudgelab.minimising import Shrink
+
+_DEMO_AGENT = "grudgelab.scars.inbox_demo"
+_INTERRUPTED = 130
+
+
+@click.command()
+@click.argument("trace")
+@click.option("--failure", "--predicate", required=True, metavar="RULE|demo", help="What it broke.")
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The cassette to write. A name that ends in .scar.json keeps the history too.",
+)
+@click.option("--agent", default=_DEMO_AGENT, metavar="AGENT", help="Default: the demo's.")
+@click.option("--fixed", "--good", metavar="AGENT", help="A fix that must still pass.")
+@click.option("--task-check", metavar="RULE", help="A predicate that must still hold.")
+@click.option("--budget", type=click.IntRange(1), help="The most replays. Default: 1,000.")
+@click.option("--flaky/--steady", default=None, help="Default: find out.")
+@click.option("--entries-only", is_flag=True, help="Cut no fields or text but listings.")
+@scar_options.limits
+@options.no_color
+@options.json_and_debug
+def shrink(
+    trace: str,
+    failure: str,
+    out: Path,
+    agent: str,
+    budget: int | None,
+    entries_only: bool,
+    seconds: float | None,
+    steps: int | None,
+    no_color: bool,
+    as_json: bool,
+    **how: Any,
+) -> int:
+    """Cut a failing run down to the world that the failure needs.
+
+    TRACE may also be a cassette or a Scar. Ctrl-C saves the best world so far.
+
+    Try: grudgelab shrink leak.jsonl --failure demo --out leak.scar.json
+    """
+    from grudgelab import scars
+    from grudgelab.gating.settings import overridden
+    from grudgelab.minimising.shrinker import BUDGET
+    from grudgelab.reports.shrink_terminal import ShrinkReport
+    from grudgelab.scars.inbox_demo import PREDICATE
+
+    _check_destination(out, trace)
+    result = _shrink_with_progress(
+        agent,
+        trace,
+        PREDICATE if failure == "demo" else failure,
+        content=not entries_only,
+        budget=budget or BUDGET,
+        limits=overridden(scars.Limits(), seconds=seconds, steps=steps),
+        **how,
+    )
+    if _names_a_scar(out):
+        scars.save_scar(result.to_scar(), out)
+    else:
+        scars.save_cassette(result.cassette, out)
+    if as_json:
+        scar_options.emit_document("shrink", cassette=str(out), **result.to_dict())
+    else:
+        report = ShrinkReport(color=not no_color)
+        report.shrink(result)
+        report.chain(result)
+        options.tell_saved(out)
+    return _INTERRUPTED if result.ending == "interrupted" else 0
+
+
+def _shrink_with_progress(agent: str, trace: str, predicate: str, **how: Any) -> "Shrink":
+    from tqdm import tqdm
+
+    from grudgelab import minimising
+    from grudgelab.errors import NotReproducedError
+
+    bar = tqdm(desc="Shrinking", unit=" replays", leave=False, disable=None, delay=1)
+
+    def advance(so_far: "Shrink") -> None:
+        bar.set_postfix(entries=len(so_far.indexes), refresh=False)
+        bar.update()
+
+    try:
+        with bar, scar_options.agent_output_on_stderr():
+            return minimising.shrink(agent, trace, predicate, on_step=advance, **how)
+    except NotReproducedError as error:
+        if agent != _DEMO_AGENT:
+            raise
+        raise NotReproducedError(f"{error} To replay your own agent, give --agent.") from None
+
+
+def _check_destination(out: Path, trace: str) -> None:
+    """Before any replay is paid for."""
+    from grudgelab.scars import load_scars
+
+    folder = next(parent for parent in out.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise click.UsageError(f"--out: nothing can be written in {folder}.")
+    if out.exists() and os.path.exists(trace) and out.samefile(trace):
+        raise click.UsageError("--out would replace the recording. Choose another name.")
+    if out.exists() and any(file.scar and file.scar.admitted for file in load_scars(out)):
+        raise click.UsageError("--out would replace an admitted Scar. Choose another name.")
+
+
+def _names_a_scar(out: Path) -> bool:
+    from grudgelab.scars.files import SCAR_SUFFIX
+
+    return out.name.endswith(SCAR_SUFFIX)
