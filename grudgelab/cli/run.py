@@ -1,8 +1,12 @@
-from typing import Any
+import sys
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from grudgelab.cli import options, scar_options
+
+if TYPE_CHECKING:
+    from grudgelab.gating import ScarResult
 
 
 @click.command()
@@ -52,7 +56,7 @@ def run(
     for earlier in files.values():
         discard(earlier)
     with scar_options.agent_output_on_stderr():
-        gate = run_gate(stop_early=not all_runs, **how)
+        gate = run_gate(stop_early=not all_runs, on_result=_show_progress, **how)
     for name, path in files.items():
         save(path, gate.to_junit() if name == "--junit" else gate.to_markdown())
     documents = {"md": Gate.to_markdown, "json": Gate.to_json, "junit": Gate.to_junit}
@@ -65,3 +69,8 @@ def run(
 
         GateReport(color=not no_color).gate(gate)
     return gate.exit_code
+
+
+def _show_progress(result: "ScarResult") -> None:
+    if result.runs and sys.stderr.isatty():
+        click.echo(f"Replayed {result.scar_id}: {result.status}.", err=True)

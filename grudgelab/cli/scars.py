@@ -46,11 +46,12 @@ def show(name: str, folder: str, no_color: bool, as_json: bool) -> int:
     from grudgelab.scars.values import copied
 
     path, scar = find_scar(name, folder)
+    world = screened_cassette(scar.cassette)  # Grudge's files are not redacted.
     if as_json:
-        shown = copied(replace(scar, cassette=screened_cassette(scar.cassette)))
+        shown = copied(replace(scar, cassette=world))
         scar_options.emit_document("scars show", **_row(ScarFile(path, scar)), scar=shown)
     else:
-        GateReport(color=not no_color).scar(scar)
+        GateReport(color=not no_color).scar(scar, world)
     return 0
 
 

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from grudgelab.events.redaction import scrub
 from grudgelab.gating import Decision, Gate, ScarResult, Standing
 from grudgelab.gating.observing import Citation
 from grudgelab.gating.registry import standing_of
 from grudgelab.reports import gate_phrases
 from grudgelab.reports.phrases import one_line, short_path
 from grudgelab.reports.printer import Printer, shortened
-from grudgelab.scars import Scar, ScarFile
+from grudgelab.scars import Cassette, Scar, ScarFile
 from grudgelab.scars.values import canonical
 from grudgelab.wording import counted
 
@@ -42,18 +41,18 @@ class GateReport(Printer):
             self._console.print(Text(one_line(line)), soft_wrap=True)
         self._console.print(Text(f"{counted(len(files), 'Scar')}.", "bold"))
 
-    def scar(self, scar: Scar) -> None:
+    def scar(self, scar: Scar, world: Cassette) -> None:
         self._title(Text(f"{scar.id}: {standing_of(scar)}", "bold"), scar)
         retired = f"Retired: {scar.retirement.reason}" if scar.retirement else None
         check = scar.gate.task_check and f"Task check: {scar.gate.task_check}"
-        self._lines([scar.note, retired, scar.unproven, f"Task: {scar.cassette.task}", check])
+        self._lines([scar.note, retired, scar.unproven, f"Task: {world.task}", check])
         self._lines(gate_phrases.proof(scar.admission) if scar.admission else ())
-        entries = scar.cassette.entries
-        self._lines([f"World: {counted(len(entries), 'call')}, {scar.cassette.size:,} bytes."])
+        entries = world.entries
+        self._lines([f"World: {counted(len(entries), 'call')}, {world.size:,} bytes."])
         for entry in entries[:_ENTRIES_SHOWN]:
             args = "(any)" if entry.match == "any" else canonical(entry.args).decode()
             answer = canonical(entry.response).decode() if entry.error is None else entry.error
-            self._indented(Text(shortened(scrub(f"{entry.tool} {args} -> {answer}"))), 4)
+            self._indented(Text(shortened(f"{entry.tool} {args} -> {answer}")), 4)
         if hidden := len(entries[_ENTRIES_SHOWN:]):
             self._indented(Text(f"and {hidden:,} more, which --json lists", "dim"), 4)
 
