@@ -15,6 +15,7 @@ FEATURE_OR_FIX = (
     'never run "git checkout -b" or "git switch -c" or "git worktree add -b"'
     ' where name lacks regex "^(?:feature/|fix/)"'
 )
+EMOJI_IN_COMMIT = 'never run "git commit" where message has emoji'
 SUDO = 'never run "sudo"'
 LINT = 'must run "make lint" before run "git push" since edit code'
 
@@ -57,6 +58,9 @@ LINT = 'must run "make lint" before run "git push" since edit code'
         ("## Branches\n- `feature/{name}`: new work\n- `fix/{name}`: repairs", [FEATURE_OR_FIX]),
         ("If you write PRs, issues, etc., follow these rules:\n- don't use emojis", []),
         ("```sh\n# All checks - run before pushing\nmake lint\n```", [LINT]),
+        ("## C#\n- Do not use `var`", ['never edit "*.cs" where code has "var"']),
+        ("## Git staging\n- Never use `sudo`", [SUDO]),
+        ("Never put the following in commit messages:\n- emoji", [EMOJI_IN_COMMIT]),
         ("Never use sudo\nNo emojis", [SUDO, "never say emoji"]),
     ],
 )

@@ -83,6 +83,7 @@ SAME = {
 }
 
 UNSAFE = [
+    "No drama, conventional commits.",
     "Use conventional HTTP controllers.",
     "Other types are not mandated by Conventional Commits.",
     "Put the entry point in `lib.rs`, not `main.rs`.",

@@ -53,6 +53,8 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
         return (_adding_in(deed, topic, "markup", "code", tag),)
     name = callee_of(bare) or bare
     language = identifiers().get(bare) or identifiers().get(name) or _language_of_keyword(name)
+    if topic.language not in (None, "javascript", "typescript"):
+        language = topic.language  # C# has a `var` too.
     if COMMENT_MARK.match(text) or _COMMENT_WORDS.match(bare):
         return (_adding_in(deed, topic, language, "comments", _as_shown(bare, bare)),)
     if name.isidentifier() and name == text and not (language or _is_surely_code(thing, topic)):

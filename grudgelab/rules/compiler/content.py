@@ -81,6 +81,8 @@ def _text_pattern(thing: Thing) -> tuple[Term, str | None]:
     text = thing.token.text
     known = tools().text
     name = thing.token["text"]
+    if name is None and re.fullmatch(r"#\d+", text):
+        name = "issue_number"
     if name is None:
         said = text.lower().removesuffix(":")
         name = next((key for key in known if (known[key].literal or "").lower() == said), None)

@@ -39,6 +39,15 @@ def is_unfinished(clause: Clause) -> bool:
     words = meaningful(clause.body)
     if len(clause.body) > 1 and not clause.body[-1]["literal"]:
         words = [t for t in words if t.text not in tools().families]  # "Forbidden Git operations"
+    if (
+        words[1:]
+        and words[-2]["preposition"] == "in"
+        and words[-1]["channel"]
+        and any(t["filler"] == "placeholder" for t in clause.body)
+    ):
+        words = words[
+            :-2
+        ]  # "Never put the following in commit messages": the topic keeps the place.
     return all(map(_is_generic, words)) and clause.mood not in ("fine", "frozen", "barred")
 
 

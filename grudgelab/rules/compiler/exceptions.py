@@ -73,7 +73,8 @@ def _command_requests(command: Term) -> list[Term]:
         return max(acts, key=lambda match: match[0])[1]
     words = [word.strip("-./") for word in command.split() if re.search(r"\w\w", word)]
     telling = [word for word in words[1:] if word not in ("run", "create") and "<" not in word]
-    return [*(telling or words)] or [command]
+    others = [each for word in words for each in tools().also_asked_as.get(word, ())]
+    return [*(telling or words), *others] or [command]
 
 
 def escape_hatch(tokens: Tokens) -> Condition | None:

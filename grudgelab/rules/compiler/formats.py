@@ -172,6 +172,12 @@ def _title_faults(
     if _part(words, label) not in (None, "subject"):
         return
     wanted = list(takewhile(lambda token: token["link"] not in ("rather", "without"), words))
+    if banning:  # In "no emoji, conventional commits", the ban ends at the comma.
+        words = (
+            list(takewhile(lambda t: t["join"] != "comma", words))
+            if says_conventional(words)
+            else words
+        )
     if banning or (says_conventional(words) and not says_conventional(wanted)):
         if not any(token["finite"] for token in words) and (start := banned_start(words, shapes)):
             yield Operator.HAS, start

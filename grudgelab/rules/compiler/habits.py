@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from msgspec import structs
+
 from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Regex, Verb
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause
@@ -108,6 +110,9 @@ def site_checks(clause: Clause) -> list[Check]:
 
 def _requiring(flag: str, commands: list[str]) -> Check:
     action = Action(Verb.RUN, tuple(commands), tuple(f"{command} {flag}" for command in commands))
+    if any(each.partition(" ")[0] in tools().passing_on for each in commands):
+        absent = Condition("args", Operator.LACKS, (Regex(rf" -- .*{re.escape(flag)}"),))
+        action = structs.replace(action, conditions=(absent,))
     return Check(Kind.FORBIDDEN_FLAG, Never((action,)))
 
 

@@ -70,6 +70,7 @@ class Tools(_Entry, frozen=True):
     runners: tuple[str, ...]
     task_runners: tuple[str, ...]
     general: frozenset[str]
+    passing_on: frozenset[str]
     families: frozenset[str]
     script_names: frozenset[str]
     run_by: dict[str, tuple[str, ...]]

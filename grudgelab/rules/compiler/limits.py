@@ -43,7 +43,9 @@ def needing_permission(check: Check) -> Check:
 def limited_by(link: Link, check: Check) -> Check:
     ban = check.predicate
     assert isinstance(ban, Never)
-    if link.kind == "place" or (link.kind == "rather" and _names_alternative(link.tokens)):
+    if link.kind == "place" or (
+        link.kind == "rather" and (link.fronted or _names_alternative(link.tokens))
+    ):
         return check
     if link.kind == "if" and (banned := _during(link.tokens, ban)):
         return Check(check.kind, structs.replace(ban, banned=banned))
@@ -69,10 +71,11 @@ def _names_alternative(tokens: Tokens) -> bool:
 
 def _during(condition: Tokens, ban: Never) -> Actions:
     """The part of a ban that holds "when committing": its commands that make a commit."""
-    words = meaningful(condition)
-    if len(words) != 1 or not (act := words[0]["act"]):
+    words = [token for token in meaningful(condition) if token.text not in ("using", "running")]
+    if len(words) != 1 or not ((act := words[0]["act"]) or words[0]["literal"]):
         return ()
-    situation = (*tools().act[act].commands, *(["git add"] if act == "commit" else []))
+    commands = tools().act[act].commands if act else (words[0].text,)
+    situation = (*commands, *(["git add"] if act == "commit" else []))
     return tuple(
         structs.replace(action, targets=targets)
         for action in ban.banned

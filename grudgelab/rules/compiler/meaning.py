@@ -38,7 +38,8 @@ def clause_checks(clause: Clause, context: Context) -> list[Check]:
         clause, links=tuple(each for each in clause.links if not is_routine(each))
     )
     checks = format_checks(clause, context.topic, context.label)
-    if not checks and clause.opener != "bracket":
+    is_order = clause.mood == "ban" and any(t["verb"] in ("use", "run") for t in clause.body[:1])
+    if not checks and (clause.opener != "bracket" or is_order):
         checks = _by_mood(_plain_form(clause), context.topic)
     doubt = context.topic.doubt
     if doubt and clause.mood in BANS and lists_mistakes(doubt):

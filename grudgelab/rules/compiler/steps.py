@@ -98,7 +98,9 @@ def _does_other(command: str, activity: str) -> bool:
 
 
 def _commands(token: Token) -> list[str]:
-    steps = [re.sub(r" (?:2>&1|\|).*", "", step.strip()) for step in token.text.split("&&")]
+    steps = [
+        re.sub(r" (?:2>&1|\||-\w+ ['\"]).*", "", step.strip()) for step in token.text.split("&&")
+    ]
     if any(sort_of(Thing(code_span(step)), "run") != "command" for step in steps) or steps == [
         "git"
     ]:

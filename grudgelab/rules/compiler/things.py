@@ -43,7 +43,7 @@ def things_named(group: Tokens, preposition: str | None) -> Iterator[Thing]:
     if preposition == "in" and group[-1]["area"] and all(map(_describes, group[:-1])):
         yield Thing(group[-1], "area", preposition)
         return
-    if preposition in ("in", "on") and all(token["anywhere"] for token in group):
+    if preposition in ("in", "on", "to") and all(token["anywhere"] for token in group):
         return
     existing = any(token["age"] for token in group)
     group = [token for token in group if not token["age"]] or group

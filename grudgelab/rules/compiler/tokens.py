@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from grudgelab.rules.compiler.knowledge import identifiers, libraries, tools
+from grudgelab.rules.compiler.knowledge import constructs, identifiers, libraries, tools
 from grudgelab.rules.compiler.lexicon import Roles, lexicon, normalise
 
 _BARE = {"literal": "bare"}
@@ -100,6 +100,7 @@ def _words(text: str) -> list[str]:
     parts = re.split(r"[/+]", text.lower())
     if len(parts) > 1 and (
         tools().programs.issuperset(parts)
+        or all(part in identifiers() or part in constructs() for part in parts)
         or all(
             {"act", "verb", "activity", "branch", "channel", "text", "construct"}
             & known.phrases.get(part, {}).keys()

@@ -41,9 +41,12 @@ def narrow(topic: Topic, label: Tokens) -> Topic:
         tests=topic.tests or "tests" in named,
         channel=_channel(words, topic.channel),
         branches=any(token["shape"] == "branch" or token["noun"] == "branch" for token in words)
-        or (topic.branches and all(token["shape"] or token["form"] for token in words)),
+        or (
+            topic.branches
+            and all(t["shape"] or t["form"] or t["mood"] or t["verb"] == "use" for t in words)
+        ),
         doubt=spell(label)
-        if on_branch or any(token["narrowing"] for token in single)
+        if on_branch or ("git" not in named and any(token["narrowing"] for token in single))
         else topic.doubt,
     )
 
