@@ -57,8 +57,10 @@ def snippet_regex(text: str) -> str | None:
         last = len(parts) - 1 - parts[::-1].index(_GAP)
         if not re.search(r"\w\w", "".join(parts[last + 1 :])):
             parts = parts[:last] or parts
+    if not telling:
+        return None
     if parts[0] == _ANY_NAME:
         parts[0] = r"\w"
     opening = r"(?<![\w$])" if parts[0][0].isalnum() else ""
     closing = r"\b" if parts[-1].isalnum() else ""
-    return opening + "".join(parts) + closing if telling else None
+    return opening + "".join(parts) + closing
