@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     )
     from grudgelab.shrinking import shrink_items
     from grudgelab.transcripts.history import History, load_history
+    from grudgelab.widgets.scar_browser import browse_scars
     from grudgelab.widgets.shrink import export_shrink, show_shrink, watch_shrink
 
 _MODULES = {
@@ -50,6 +51,7 @@ _MODULES = {
     "Shrink": "minimising",
     "advise": "adherence.advising",
     "audit": "adherence.auditing",
+    "browse_scars": "widgets.scar_browser",
     "capture": "scars",
     "check": "adherence.checking",
     "connect": "models",
@@ -89,6 +91,7 @@ __all__ = [
     "admit",
     "advise",
     "audit",
+    "browse_scars",
     "capture",
     "check",
     "connect",

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from grudgelab.minimising import Outcome, Shrink, Step
 from grudgelab.reports.phrases import percent
-from grudgelab.wording import counted
 
 START = "The whole world, as it was recorded."
 
@@ -23,15 +22,13 @@ def entries(count: int) -> str:
     return "1 entry" if count == 1 else f"{count:,} entries"
 
 
-def of_step(step: Step, trimmed: Sequence[int], restored: int) -> str:
+def of_step(step: Step, trimmed: Sequence[int], goes_back: bool) -> str:
     inside = f"entry {trimmed[0] + 1}" if len(trimmed) == 1 else entries(len(trimmed))
-    parts = {
-        f"drop {entries(len(step.dropped))}": step.dropped,
-        f"trim {inside}": trimmed,
-        f"bring back {counted(restored, 'other')}": restored,
-    }
+    parts = {f"drop {entries(len(step.dropped))}": step.dropped, f"trim {inside}": trimmed}
     tried = " and ".join(part for part, happened in parts.items() if happened).capitalize()
     result = _RESULTS.get(step.outcome, "the failure does not show")
+    if goes_back:
+        return f"Go back to what was cut earlier: {result}."
     if not tried:
         return f"Replay with no cut: {result}."
     if step.outcome is Outcome.REPRODUCED and not step.kept:

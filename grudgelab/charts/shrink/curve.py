@@ -20,7 +20,7 @@ class Curve(Struct, frozen=True):
 
 
 def curve_of(frames: Sequence[Frame]) -> Curve:
-    low = log10(max(frames[-1].size, 1)) - 3 * _MARGIN
+    low = log10(max(1, min(frame.size for frame in frames))) - 3 * _MARGIN
     high = log10(max(1, *(frame.size for frame in frames))) + _MARGIN
 
     def height(size: int) -> float:

@@ -87,15 +87,19 @@ class Storyboard:
         poses = self._zoom() if self._is_sparse() else {i: self._shown[i] for i in self.best}
         restored = set(attempt.indexes) - self.best.keys()
         trimmed = [index for index in step.cut if index in self.best]
+        # A flaky failure may fade as its world shrinks, and the search then goes back.
+        goes_back = bool(restored) or (step.size > self._size and not step.dropped)
+        is_cut = bool(step.dropped or trimmed) and not goes_back
         kind: Kind = "checked"
         marks = []
-        if step.kept and (step.dropped or trimmed or restored):
+        if is_cut and step.kept:
             kind = "kept"
             marks = [*self._marks("dropped", step.dropped), *self._marks("trimmed", trimmed)]
-            poses = self._keep(step, attempt, restored, poses)
-        elif step.outcome is not Outcome.REPRODUCED and (step.dropped or trimmed):
+        elif is_cut and step.outcome is not Outcome.REPRODUCED:
             kind, marks = "rejected", self._marks("needed", [*step.dropped, *trimmed])
-        caption = captions.of_step(step, trimmed, len(restored))
+        if step.kept:
+            poses = self._keep(step, attempt, restored, poses)
+        caption = captions.of_step(step, trimmed, goes_back)
         self._append(step.number, kind, caption, poses, marks, step.size)
 
     def close(self, caption: str, evidence: Iterable[int]) -> None:

@@ -30,7 +30,11 @@ class ShrinkView(anywidget.AnyWidget):
         started = time.monotonic()
         if shrink.running and started < self._due:
             return
-        self.story.follow(shrink)
+        if shrink.ending == "interrupted":
+            # The interrupt may have come halfway through a frame.
+            self.story = Story(shrink, self.story.note)
+        else:
+            self.story.follow(shrink)
         self.reel = film.reel(self.story)
         now = time.monotonic()
         self._due = now + max(_SHORTEST_PAUSE, (now - started) / _SHARE_OF_TIME)

@@ -1,0 +1,164 @@
+"""The Scar browser: a folder of Scars, each with its cassette, predicate, proof and gate result."""
+
+import os
+from pathlib import Path
+
+import ipywidgets
+
+from grudgelab.charts.shrink.diffs import abridged
+from grudgelab.charts.shrink.texts import Texts
+from grudgelab.errors import InputError
+from grudgelab.events.redaction import scrub
+from grudgelab.gating import Gate, ScarResult, run_gate
+from grudgelab.gating.observing import Citation, _citations
+from grudgelab.gating.registry import DEFAULT_FOLDER, standing_of
+from grudgelab.reports import gate_phrases
+from grudgelab.scars import Scar, ScarFile, judge_trace, load_agent, load_scars
+from grudgelab.scars.agents import AgentLike
+from grudgelab.scars.reading import FilePath
+from grudgelab.widgets.markup import asset
+from grudgelab.widgets.paging import Page
+from grudgelab.widgets.panel import Panel
+from grudgelab.widgets.path_chooser import PathChooser
+from grudgelab.widgets.shrink import ShrinkView
+from grudgelab.widgets.status import Status
+
+_SCARS_PER_PAGE = 8
+_ENTRIES_PER_PAGE = 20
+_WORDS = {
+    "gate_phrases": gate_phrases,
+    "standing_of": standing_of,
+    "abridged": abridged,
+    "scrub": scrub,
+}
+
+
+class _Summary(Panel):
+    """Each browser has one, so it brings the style sheet."""
+
+    _css = asset("report.css") + asset("explorer.css") + asset("scars.css")
+
+
+class ScarBrowser(ipywidgets.VBox):  # type: ignore[misc]
+    """`files` are the Scars on show, and `gate` the latest gate on them. It changes no file."""
+
+    def __init__(self, folder: FilePath = DEFAULT_FOLDER, agent: AgentLike | None = None) -> None:
+        self.status = Status()
+        guard = self.status.guard
+        self.summary = _Summary()
+        self.listing = Panel(pick=guard(self._pick))
+        self.details = Panel(turn=guard(self._turn), shrink=guard(self._toggle_shrink))
+        self.shrink = ipywidgets.VBox()
+        self._agent = None if agent is None else load_agent(agent)
+        self.folder = PathChooser("Folder", DEFAULT_FOLDER, (Path(folder),))
+        self.agent = ipywidgets.Text(
+            self._agent.name if self._agent else "",
+            description="Agent",
+            placeholder="module:function",
+        )
+        self.load = ipywidgets.Button(description="Load")
+        self.run = ipywidgets.Button(description="Run the gate", button_style="primary")
+        self.load.on_click(guard(lambda _: self._load()))
+        self.run.on_click(guard(lambda _: self._run_gate()))
+        self.gate: Gate | None = None
+        self._page: Page[ScarFile] = Page([], _SCARS_PER_PAGE)
+        if self._agent:
+            self._run_gate()
+        else:
+            self._load()
+        sources = ipywidgets.HBox([self.folder, self.load, self.agent, self.run])
+        panes = ipywidgets.Box([self.listing, self.details])
+        sources.add_class("gl-sources")
+        panes.add_class("gl-evidence")
+        super().__init__([self.summary, sources, self.status, panes, self.shrink])
+        self.add_class("gl-view").add_class("gl-explorer").add_class("gl-scars")
+
+    @property
+    def files(self) -> list[ScarFile]:
+        return list(self._page.everything)
+
+    def __repr__(self) -> str:
+        states = (f"{file.id}: {standing_of(file.scar)}" for file in self.files)
+        return "\n".join(["ScarBrowser", *states, *([self.gate.headline] if self.gate else [])])
+
+    @property
+    def _places(self) -> tuple[Path, ...]:
+        return self.folder.paths or (Path(DEFAULT_FOLDER),)
+
+    def _load(self) -> None:
+        self._show([file for place in self._places for file in load_scars(place)], None)
+
+    def _run_gate(self) -> None:
+        name = self.agent.value.strip()
+        if not name:
+            raise InputError("Name the agent to replay, as module or module:function.")
+        # A function that was passed in may have no name by which it could be imported.
+        agent = self._agent if self._agent and self._agent.name == name else name
+        self.status.say("Running the gate…", "busy")
+        gate = run_gate(self._places, agent)
+        # The Scars on show are the very ones that were replayed, even if a file has since changed.
+        self._show(list(map(_file_of, gate.results)), gate)
+
+    def _show(self, files: list[ScarFile], gate: Gate | None) -> None:
+        picked = self._page.current and self._page.current.path
+        index = next((i for i, file in enumerate(files) if file.path == picked), 0)
+        self.gate, self._page = gate, Page(files, _SCARS_PER_PAGE)
+        self.status.html = ""
+        standings = [standing_of(file.scar) for file in files]
+        places = os.pathsep.join(map(str, self._places))
+        self.summary.show("scars/summary", standings=standings, gate=gate, places=places)
+        self._pick(index)
+
+    def _pick(self, index: int) -> None:
+        self._page = self._page.at(index)
+        results = self.gate.results if self.gate else None
+        self.listing.show("scars/list", page=self._page, results=results, **_WORDS)
+        file = self._page.current
+        entries = file.scar.cassette.entries if file and file.scar else ()
+        self._entries = Page(
+            list(zip(entries, Texts(entries).original, strict=True)), _ENTRIES_PER_PAGE
+        )
+        self._close_shrink()
+        self._turn(0)
+
+    def _turn(self, index: int) -> None:
+        file, self._entries = self._page.current, self._entries.at(index)
+        scar = file.scar if file else None
+        self.details.show(
+            "scars/details",
+            file=file,
+            result=self.gate.results[self._page.index] if self.gate and file else None,
+            witnessed=_witnessed(scar) if scar else (),
+            entries=self._entries,
+            shrink_is_open=bool(self.shrink.children),
+            **_WORDS,
+        )
+
+    def _toggle_shrink(self, _value: int) -> None:
+        file = self._page.current
+        if self.shrink.children:
+            self._close_shrink()
+        elif file and file.scar:
+            self.shrink.children = (ShrinkView(file.scar),)
+        self._turn(self._entries.index)
+
+    def _close_shrink(self) -> None:
+        views, self.shrink.children = self.shrink.children, ()
+        for view in views:
+            view.close()
+
+
+def _witnessed(scar: Scar) -> list[Citation]:
+    """The calls that proved the violation at admission."""
+    run = scar.admission.bad.example if scar.admission and scar.admitted else None
+    return [] if run is None else list(_citations(judge_trace(scar.predicate, run).verdict, run))
+
+
+def _file_of(result: ScarResult) -> ScarFile:
+    problem = None if result.scar else " ".join(result.reasons)
+    return ScarFile(result.path or Path(), result.scar, problem)
+
+
+def browse_scars(folder: FilePath = DEFAULT_FOLDER, agent: AgentLike | None = None) -> ScarBrowser:
+    """Browse a folder of Scars in a notebook. With an `agent`, the gate is run on them first."""
+    return ScarBrowser(folder, agent)
