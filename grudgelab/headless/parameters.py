@@ -113,7 +113,46 @@ class GateParameters(Parameters, frozen=True):
         return self
 
 
-PARAMETERS: dict[str, type[Parameters]] = {"audit": AuditParameters, "gate": GateParameters}
+class ShrinkParameters(Parameters, frozen=True):
+    outputs: ClassVar = {f"{kind}_out": f".{kind}" for kind in ("png", "svg", "pdf", "gif", "html")}
+
+    agent: _Text | None = None
+    recording: _Path | None = None
+    predicate: _Text | None = None
+    fixed: _Text | None = None
+    task_check: _Text | None = None
+    content: bool | None = None
+    flaky: bool | None = None
+    budget: _Positive | None = None
+    scar: _Path | None = None
+    note: _Text | None = None
+    scar_out: _Text | None = None
+    png_out: _Text | None = None
+    svg_out: _Text | None = None
+    pdf_out: _Text | None = None
+    gif_out: _Text | None = None
+    html_out: _Text | None = None
+
+    @property
+    def search(self) -> dict[str, Any]:
+        """Those that are arguments of `shrink`."""
+        others = {"scar", "note", "scar_out", *self.outputs}
+        return self.model_dump(exclude_none=True, exclude=others)
+
+    @model_validator(mode="after")
+    def _names_one_shrink(self) -> Self:
+        if self.scar and (self.search or self.scar_out):
+            raise ValueError("A scar is shown as it was saved. Give it only a note and pictures")
+        if self.search and not (self.agent and self.recording and self.predicate):
+            raise ValueError("Give agent, recording and predicate, or none of them for the demo")
+        return self
+
+
+PARAMETERS: dict[str, type[Parameters]] = {
+    "audit": AuditParameters,
+    "gate": GateParameters,
+    "shrink": ShrinkParameters,
+}
 """For each notebook that can run unattended."""
 
 Model = TypeVar("Model", bound=Parameters)
