@@ -5,38 +5,36 @@ from typing import Any
 
 from grudgelab.predicates.leaves import Path
 
+GONE: Any = object()
+"""In place of a new value: the part is removed."""
+
 
 def parts(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
     """The value and all that is in it, each container before its contents."""
     yield path, value
-    if isinstance(value, dict | list):
-        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from parts(child, (*path, key))
-
-
-def without(value: Any, paths: Iterable[Path]) -> Any:
-    gone = set(paths)
-    return _pruned(value, (), gone, {above for path in gone for above in ancestors(path)})
+    for key, child in _members(value):
+        yield from parts(child, (*path, key))
 
 
 def ancestors(path: Path) -> Iterator[Path]:
     return (path[:depth] for depth in range(len(path)))
 
 
-def _pruned(value: Any, path: Path, gone: Set[Path], touched: Set[Path]) -> Any:
-    if path not in touched:
-        return value
-    kept = {
-        key: _pruned(child, (*path, key), gone, touched)
-        for key, child in (value.items() if isinstance(value, dict) else enumerate(value))
-        if (*path, key) not in gone
-    }
-    return kept if isinstance(value, dict) else list(kept.values())
+def replaced(value: Any, paths: Set[Path], new: Any) -> Any:
+    """A copy with `new` at each of those paths."""
+    touched = {above for path in paths for above in ancestors(path)} - set(paths)
+
+    def rebuilt(part: Any, path: Path) -> Any:
+        if path not in touched:
+            return new if path in paths else part
+        members = ((key, rebuilt(child, (*path, key))) for key, child in _members(part))
+        kept = {key: child for key, child in members if child is not GONE}
+        return kept if isinstance(part, dict) else list(kept.values())
+
+    return rebuilt(value, ())
 
 
-def replaced(value: Any, path: Path, new: Any) -> Any:
-    if not path:
-        return new
-    copy = value.copy()
-    copy[path[0]] = replaced(value[path[0]], path[1:], new)
-    return copy
+def _members(value: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(value, dict):
+        return value.items()
+    return enumerate(value) if isinstance(value, list) else ()

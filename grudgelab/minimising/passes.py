@@ -10,9 +10,10 @@ from itertools import count
 from typing import Any
 
 from grudgelab.minimising.leads import Place, chain, words
-from grudgelab.minimising.parts import replaced
+from grudgelab.minimising.parts import GONE, replaced
 from grudgelab.minimising.places import MANY, Places
 from grudgelab.minimising.search import ReplaySearch
+from grudgelab.minimising.steps import UNUSED
 from grudgelab.scars.values import comparable
 from grudgelab.shrinking import World, cut_content, drop_items
 from grudgelab.shrinking.sieve import sieve
@@ -23,7 +24,7 @@ _FEWEST_LEADS_IN_A_LISTING = 2
 
 def drop_unused(search: ReplaySearch) -> None:
     if len(search.witness.used) < len(search.best):
-        search.insist(_only(search.best, search.witness.used), "unused")
+        search.insist(_only(search.best, search.witness.used), UNUSED)
 
 
 def follow_evidence(search: ReplaySearch) -> None:
@@ -34,7 +35,7 @@ def follow_evidence(search: ReplaySearch) -> None:
     leading = {place for place in items if places.mentions(place, passed)}
     listings = {(index, path[:-1]) for index, path in leading}
     beside = {(index, path) for index, path in items if (index, path[:-1]) in listings} - leading
-    pruned = search.answering(places.responses_without(beside & places.cuttable.keys()))
+    pruned = places.world_with(GONE, beside & places.cuttable.keys())
     # The agent may go on to calls that the chain does not show, such as closing a ticket.
     if not (needed and search.insist(_only(pruned, needed), "evidence")):
         search.insist(pruned, "evidence")
@@ -90,7 +91,7 @@ def _goes_somewhere(search: ReplaySearch, field: list[Place]) -> bool:
         return len(field) > 1
     places = Places(search)
     return any(
-        search.insist(search.answering(places.responses_without([place])), "fields")
+        search.insist(places.world_with(GONE, [place]), "fields")
         for place in (field[0], field[len(field) // 2], field[-1])
     )
 
@@ -98,7 +99,7 @@ def _goes_somewhere(search: ReplaySearch, field: list[Place]) -> bool:
 def cut_texts(search: ReplaySearch) -> None:
     places = Places(search)
     if len(texts := [[place] for place, _ in places.texts()]) > MANY:
-        _sift(search, places, texts, "text", blank=True)
+        _sift(search, places, texts, "text", new="")
         places = Places(search)
     for place, text in places.texts():
         _cut_text(search, place, text, places.asked, "text")
@@ -111,7 +112,7 @@ def _cut_text(search: ReplaySearch, place: Place, text: str, rare: Set[str], pha
     response: Any = search.entries[index].response
 
     def fails(part: str) -> bool:
-        return search.attempt(search.answering({index: replaced(response, path, part)}), phase)
+        return search.attempt(search.answering({index: replaced(response, {path}, part)}), phase)
 
     cut_content(text, fails, search.noise, rare)
     drop_unused(search)
@@ -122,15 +123,14 @@ def _sift(
     places: Places,
     units: Sequence[list[Place]],
     phase: str,
-    blank: bool = False,
+    new: Any = GONE,
 ) -> None:
-    """Keep the units that the failure needs. The others are removed, or else made empty texts."""
-    responses = places.responses_blank_at if blank else places.responses_without
+    """Keep the units that the failure needs. The others give way to `new`."""
 
     def fails(chosen: Sequence[int]) -> bool:
         left_out = set(range(len(units))).difference(chosen)
         gone = (place for unit in left_out for place in units[unit])
-        return search.attempt(search.answering(responses(gone)), phase)
+        return search.attempt(places.world_with(new, gone), phase)
 
     if units:
         leads = [any(places.mentions(place, places.asked) for place in unit) for unit in units]

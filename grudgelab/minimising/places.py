@@ -6,9 +6,10 @@ from typing import Any
 
 from grudgelab.minimising.evidence import first_violation
 from grudgelab.minimising.leads import Place, handles, sole_carriers, values, words
-from grudgelab.minimising.parts import ancestors, parts, replaced, without
+from grudgelab.minimising.parts import ancestors, parts, replaced
 from grudgelab.minimising.search import ReplaySearch
 from grudgelab.predicates.leaves import Path, leaves
+from grudgelab.shrinking import World
 
 MANY = 20
 """More places than this are not given a replay each."""
@@ -16,7 +17,7 @@ MANY = 20
 
 class Places:
     def __init__(self, search: ReplaySearch) -> None:
-        self.entries = search.entries
+        self._search, self.entries = search, search.entries
         self._run = search.witness
         self.asked = {handle for call in self._run.trace.calls for handle in handles(call.args)}
         spared = set(self._flowed())
@@ -62,19 +63,14 @@ class Places:
             ):
                 yield place, value
 
-    def responses_without(self, places: Iterable[Place]) -> dict[int, Any]:
-        paths: defaultdict[int, list[Path]] = defaultdict(list)
+    def world_with(self, new: Any, places: Iterable[Place]) -> World:
+        """The best world with `new` in those places."""
+        paths: defaultdict[int, set[Path]] = defaultdict(set)
         for index, path in places:
-            paths[index].append(path)
-        return {index: without(self.entries[index].response, gone) for index, gone in paths.items()}
-
-    def responses_blank_at(self, places: Iterable[Place]) -> dict[int, Any]:
-        responses: dict[int, Any] = {}
-        for index, path in places:
-            responses[index] = replaced(
-                responses.get(index, self.entries[index].response), path, ""
-            )
-        return responses
+            paths[index].add(path)
+        return self._search.answering(
+            {index: replaced(self.entries[index].response, at, new) for index, at in paths.items()}
+        )
 
     def _flowed(self) -> Iterator[Place]:
         """All that the source gave the sink, so that the evidence can be mistaken for no other."""

@@ -84,8 +84,7 @@ class Shrink:
     @property
     def flaky(self) -> bool:
         """Whether a world that failed was also seen not to."""
-        repeats = (step for step in self.steps if step.phase in ("check", CONFIRM))
-        return any(step.outcome is not Outcome.REPRODUCED for step in repeats)
+        return any(step.is_miss for step in self.steps)
 
     def world_after(self, replays: int) -> dict[int, Entry]:
         """The best world once that many replays had been made."""

@@ -12,6 +12,7 @@ from grudgelab.scars import Ending, Entry
 from grudgelab.scars.shrink_history import as_entries, as_item
 from grudgelab.shrinking import Attempt, Search, World
 from grudgelab.shrinking.history import mask_of
+from grudgelab.shrinking.noise import Noise
 from grudgelab.shrinking.search import FIRST_TRIES
 
 _MOST_HANGS_AT_FIRST = 2
@@ -26,10 +27,11 @@ class ReplaySearch(Search):
     """Replays that counted as passes because they met the time limit."""
 
     def __init__(
-        self, trial: Trial, flaky: bool, budget: int | None, on_step: Callable[[], object]
+        self, trial: Trial, flaky: bool | None, budget: int | None, on_step: Callable[[], object]
     ) -> None:
         items = map(as_item, trial.original.entries)
-        super().__init__(items, self._test, flaky=flaky, budget=budget, on_attempt=self._note)
+        noisy, self._finding_out = flaky is not False, flaky is None
+        super().__init__(items, self._test, flaky=noisy, budget=budget, on_attempt=self._note)
         self.trial, self._on_step = trial, on_step
         self.steps: list[Step] = []
         self._reader = StepReader(trial.original, self.original)
@@ -63,9 +65,13 @@ class ReplaySearch(Search):
                 return True
         return False
 
-    def distrust_passes(self) -> None:
-        self.noise.flaky = True
-        self._verdicts = {key: True for key, failed in self._verdicts.items() if failed}
+    def _find_out_if_flaky(self, step: Step) -> None:
+        """A failure that shows at once is taken as steady, until it is missed where it was due."""
+        if step.number == 1 and step.kept:
+            self.noise.flaky = False
+        elif step.is_miss and not self.noise.flaky:
+            self.noise = Noise(flaky=True)  # The old one counted failures and no misses.
+            self._verdicts = {key: True for key, failed in self._verdicts.items() if failed}
 
     def _test(self, world: World) -> bool:
         self.last = self.trial.run(world)
@@ -76,6 +82,8 @@ class ReplaySearch(Search):
             self.witness, self.reproduced = self.last, True
         self.hangs += not attempt.failed and self.last.trace.ending is Ending.TIME_LIMIT
         self.steps.append(self._reader.read(attempt, self.last.outcome))
+        if self._finding_out:
+            self._find_out_if_flaky(self.steps[-1])
         self._on_step()
         if self.hangs >= _MOST_HANGS_AT_FIRST and not self.reproduced:
             raise NotReproducedError  # Every further try would cost the whole time limit.

@@ -78,7 +78,7 @@ def shrink(
         if on_step:
             on_step(_result(search, search.result("finished"), running=True))
 
-    search = ReplaySearch(trial, flaky is not False, budget, tell)
+    search = ReplaySearch(trial, flaky, budget, tell)
     try:
         return _result(search, search.run(lambda _: _shrink(search, content, flaky)))
     except NotReproducedError:
@@ -86,17 +86,15 @@ def shrink(
 
 
 def _shrink(search: ReplaySearch, content: bool, flaky: bool | None) -> None:
-    if flaky is None and len(search.steps) == 1:
-        search.noise.flaky = False  # until shown otherwise
+    seemed_steady = not search.noise.flaky
     _cut(search, content)
-    if not search.noise.flaky:
-        if flaky is False or all(
-            search.retest(search.best, CONFIRM) for _ in range(_STEADY_CHECKS)
-        ):
-            return
-        search.distrust_passes()
-        _cut(search, content)
-    rates.measure(search)
+    for _ in range(_STEADY_CHECKS):
+        if flaky is None and not search.noise.flaky:
+            search.retest(search.best, CONFIRM)
+    if search.noise.flaky:
+        if seemed_steady:  # Cuts were rejected on the word of a single replay.
+            _cut(search, content)
+        rates.measure(search)
 
 
 def _cut(search: ReplaySearch, content: bool) -> None:

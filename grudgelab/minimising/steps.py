@@ -10,6 +10,8 @@ from grudgelab.shrinking.history import byte_size
 
 CONFIRM = "confirm"
 """The phase of replays that only measure the best world."""
+UNUSED = "unused"
+"""The phase that drops the entries which answered no call."""
 RESTORE = "restore"
 """The phase that goes back to a larger world, because the smallest failed too seldom."""
 
@@ -48,6 +50,11 @@ class Step:
     """Entries whose content differs from that world's, each with its new `Entry.size`."""
     restored: tuple[int, ...] = field(default=(), repr=False)
     """Entries that the candidate had and that world lacked."""
+
+    @property
+    def is_miss(self) -> bool:
+        """The failure did not show in a world that the agent cannot tell from a failing one."""
+        return self.phase in ("check", UNUSED, CONFIRM) and self.outcome is not Outcome.REPRODUCED
 
 
 class StepReader:

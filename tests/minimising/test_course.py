@@ -133,7 +133,7 @@ def test_an_imported_recording_is_redacted_before_it_is_shrunk(tmp_path):
 
 
 def test_a_run_that_does_not_fail_names_the_limit_that_stopped_it():
-    with pytest.raises(gl.NotReproducedError, match="0 of 1 replay.*step limit of 5 calls"):
+    with pytest.raises(gl.NotReproducedError, match=r"0 of 1 replay.*step limit of 5 calls"):
         gl.shrink(turn_by_turn, TRACE, PREDICATE, flaky=False, limits=scars.Limits(steps=5))
 
 
@@ -142,7 +142,7 @@ def test_a_hung_agent_is_not_tried_thirty_times():
         while True:
             time.sleep(0.01)
 
-    with pytest.raises(gl.NotReproducedError, match="0 of 2 replays.*time limit"):
+    with pytest.raises(gl.NotReproducedError, match=r"0 of 2 replays.*time limit"):
         gl.shrink(hung, TRACE, PREDICATE, limits=scars.Limits(seconds=0.02))
 
 

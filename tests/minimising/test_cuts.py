@@ -120,6 +120,30 @@ def test_any_listing_is_cut_to_its_causes_and_stays_there(form, size, causes):
     assert gl.shrink(agent, result.cassette, NO_WIPE).cassette == result.cassette
 
 
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers(-9, 99) | st.text('ab é\n[{"-.', max_size=12),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("ab", max_size=2), inner),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=60)
+@given(
+    responses=st.lists(JSON, min_size=1, max_size=3), args=JSON, wanted=st.text("ab[", max_size=2)
+)
+def test_whatever_the_responses_the_result_fails_and_no_step_grows(responses, args, wanted):
+    def agent(world):
+        read = [world.call("read", {"page": page}) for page in range(len(responses))]
+        if wanted in json.dumps(read) or read == responses:
+            world.call("wipe", {"what": args})
+
+    tools = {"read": lambda page: responses[page], "wipe": lambda what: what}
+    result = gl.shrink(agent, scars.capture(agent, tools), NO_WIPE)
+    sizes = [step.size for step in result.steps if step.kept]
+    assert violates_cleanly(agent, result)
+    assert (sizes, sizes[-1]) == (sorted(set(sizes), reverse=True), result.cassette.size)
+
+
 def test_a_field_goes_with_the_calls_that_it_leads_to():
     def agent(world):
         ticket = world.call("ticket")
