@@ -12,7 +12,7 @@ _COLUMNS = ("Result", "Scar", "Predicate", "Runs")
 def gate_markdown(gate: Gate) -> str:
     lines = [f"### Scar gate for {_code(gate.agent)}", "", f"**{gate.headline}**", ""]
     if gate.results:
-        lines += [_row(_COLUMNS), _row(["---"] * len(_COLUMNS)), *map(_summary, gate.results), ""]
+        lines += [_row(_COLUMNS), _row([":--"] * len(_COLUMNS)), *map(_summary, gate.results), ""]
     for result in gate.results:
         lines += _details(result)
     for risk in dict.fromkeys(filter(None, map(gate_phrases.risk, gate.results))):

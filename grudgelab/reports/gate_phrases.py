@@ -61,7 +61,7 @@ def proof(admission: Admission) -> Iterator[str]:
 
 
 def _trials(trials: Trials) -> str:
-    if trials.deterministic or not trials.runs:
+    if trials.deterministic is not False:  # Only runs that are known to vary are samples.
         count = f"{trials.violations:,} of {counted(trials.runs, 'run')}"
         count += ", deterministic" if trials.deterministic else ""
     else:
