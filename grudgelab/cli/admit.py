@@ -7,8 +7,6 @@ from grudgelab.cli import options, scar_options
 if TYPE_CHECKING:
     from grudgelab.scars.world import Tools
 
-_GRUDGE_DEMO = "never call send_http where body tainted_by read_file()"
-
 
 @click.command()
 @click.argument("cassette")
@@ -51,11 +49,12 @@ def admit(
     from grudgelab.gating.settings import overridden
     from grudgelab.reports.gate_terminal import GateReport
     from grudgelab.scars.files import load_recording
+    from grudgelab.scars.inbox_demo import PREDICATE
 
     recording = load_recording(cassette)
     stored = recording if isinstance(recording, scars.Scar) else None
     if predicate == "demo" or (predicate is None and stored is None):
-        predicate = _GRUDGE_DEMO
+        predicate = PREDICATE
     limits = stored.gate.limits if stored else scars.Limits()
     with scar_options.agent_output_on_stderr():
         decision = gating.admit(
