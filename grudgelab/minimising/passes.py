@@ -53,9 +53,10 @@ def drop_listing_items(search: ReplaySearch) -> None:
 def cut_listing_texts(search: ReplaySearch) -> None:
     """A listing may also come as lines, prose or JSON text."""
     places = Places(search)
+    _, passed = chain(search.witness)
     for place, text in places.texts():
         leads = (words(text) & places.asked) - words(places.entries[place[0]].args)
-        if len(leads) >= _FEWEST_LEADS_IN_A_LISTING:
+        if len(leads) >= _FEWEST_LEADS_IN_A_LISTING and not leads <= passed:
             _cut_text(search, place, text, places.asked, "listing")
 
 

@@ -1,14 +1,25 @@
-"""Measuring a flaky failure afresh, since the replays that chose a world overstate its rate."""
+"""Measuring how often a flaky failure shows. The replays that chose a world overstate it."""
 
 from bisect import bisect_left
 
 from grudgelab.minimising.search import ReplaySearch
 from grudgelab.minimising.steps import CONFIRM
 from grudgelab.shrinking import World
+from grudgelab.shrinking.noise import Noise
 from grudgelab.stats import wilson_interval
 
 REPLAYS = 20
 _RARE = 2  # failures in those replays; a Scar that shows so seldom is slow to admit and to gate
+_ENOUGH_FAILURES, _MOST_TO_LEARN = 10, 60
+
+
+def learn(search: ReplaySearch) -> None:
+    """While the rate is in doubt, each part that is needed takes dozens of passes to prove."""
+    search.noise = noise = Noise(flaky=True)
+    for _ in range(_MOST_TO_LEARN):
+        noise.missed += not search.retest(search.best, "rate")
+        if noise.shown > _ENOUGH_FAILURES:
+            return
 
 
 def measure(search: ReplaySearch) -> None:

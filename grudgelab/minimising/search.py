@@ -12,7 +12,6 @@ from grudgelab.scars import Ending, Entry
 from grudgelab.scars.shrink_history import as_entries, as_item
 from grudgelab.shrinking import Attempt, Search, World
 from grudgelab.shrinking.history import mask_of
-from grudgelab.shrinking.noise import Noise
 from grudgelab.shrinking.search import FIRST_TRIES
 
 _MOST_HANGS_AT_FIRST = 2
@@ -70,7 +69,7 @@ class ReplaySearch(Search):
         if step.number == 1 and step.kept:
             self.noise.flaky = False
         elif step.is_miss and not self.noise.flaky:
-            self.noise = Noise(flaky=True)  # The old one counted failures and no misses.
+            self.noise.flaky = True
             self._verdicts = {key: True for key, failed in self._verdicts.items() if failed}
 
     def _test(self, world: World) -> bool:

@@ -86,34 +86,31 @@ def shrink(
 
 
 def _shrink(search: ReplaySearch, content: bool, flaky: bool | None) -> None:
-    seemed_steady = not search.noise.flaky
-    _cut(search, content)
+    cuts: Sequence[Pass] = _ENTRY_PASSES + (_CONTENT_PASSES if content else ())
+    if _is_bare_omission(search):
+        cuts = [passes.drop_unused]
+    if not search.noise.flaky:
+        _to_fixed_point(search, cuts)
     for _ in range(_STEADY_CHECKS):
         if flaky is None and not search.noise.flaky:
             search.retest(search.best, CONFIRM)
     if search.noise.flaky:
-        if seemed_steady:  # Cuts were rejected on the word of a single replay.
-            _cut(search, content)
+        cuts[0](search)  # The rate is cheaper to learn in a small world.
+        rates.learn(search)
+        _to_fixed_point(search, cuts)
         rates.measure(search)
 
 
-def _cut(search: ReplaySearch, content: bool) -> None:
-    if _is_bare_omission(search):
-        passes.drop_unused(search)
-        return
-    _to_fixed_point(search, _ENTRY_PASSES + (_CONTENT_PASSES if content else ()))
-
-
 def _to_fixed_point(search: ReplaySearch, cuts: Sequence[Pass]) -> None:
-    """Until no pass can cut the same world."""
-    settled = 0
+    """Until no pass can cut the same world, or a failure that seemed steady proves flaky."""
+    settled, flaky = 0, search.noise.flaky
     for cut in cycle(cuts):
         before = search.best
         cut(search)
         # Under noise a round costs ten times as much, so only a lost entry earns another.
-        same = len(search.best) == len(before) if search.noise.flaky else search.best is before
+        same = len(search.best) == len(before) if flaky else search.best is before
         settled = settled + 1 if same else 0
-        if settled == len(cuts):
+        if settled == len(cuts) or search.noise.flaky != flaky:
             return
 
 
