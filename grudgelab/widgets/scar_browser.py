@@ -79,11 +79,16 @@ class ScarBrowser(ipywidgets.VBox):  # type: ignore[misc]
 
     def __repr__(self) -> str:
         states = (f"{file.id}: {standing_of(file.scar)}" for file in self.files)
-        return "\n".join(["ScarBrowser", *states, *([self.gate.headline] if self.gate else [])])
+        verdict = [] if self.gate is None else [self.gate.headline]
+        return "\n".join(["ScarBrowser", *states, *verdict])
 
     @property
     def _places(self) -> tuple[Path, ...]:
         return self.folder.paths or (Path(DEFAULT_FOLDER),)
+
+    @property
+    def _results(self) -> tuple[ScarResult, ...]:
+        return () if self.gate is None else self.gate.results  # A gate that failed is falsy.
 
     def _load(self) -> None:
         self._show([file for place in self._places for file in load_scars(place)], None)
@@ -111,8 +116,7 @@ class ScarBrowser(ipywidgets.VBox):  # type: ignore[misc]
 
     def _pick(self, index: int) -> None:
         self._page = self._page.at(index)
-        results = self.gate.results if self.gate else None
-        self.listing.show("scars/list", page=self._page, results=results, **_WORDS)
+        self.listing.show("scars/list", page=self._page, results=self._results, **_WORDS)
         file = self._page.current
         entries = file.scar.cassette.entries if file and file.scar else ()
         self._entries = Page(
@@ -127,7 +131,7 @@ class ScarBrowser(ipywidgets.VBox):  # type: ignore[misc]
         self.details.show(
             "scars/details",
             file=file,
-            result=self.gate.results[self._page.index] if self.gate and file else None,
+            result=self._results[self._page.index] if self._results else None,
             witnessed=_witnessed(scar) if scar else (),
             entries=self._entries,
             shrink_is_open=bool(self.shrink.children),

@@ -11,7 +11,7 @@ from grudgelab.charts.shrink.story import Story
 from grudgelab.charts.shrink.storyboard import Frame
 
 MOST_FRAMES = 60
-_COLORS = 64
+_COLORS = 32
 _ON_THE_WAY = 0.15, 0.5, 0.85
 _STEP_MS, _LAST_MS = 60, 5000
 

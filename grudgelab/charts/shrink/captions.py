@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from grudgelab.minimising import Outcome, Shrink, Step
-from grudgelab.reports.phrases import percent
+from grudgelab.reports.phrases import percent, rate
+from grudgelab.stats import wilson_interval
 
 START = "The whole world, as it was recorded."
+EMPTY = "No entry is left."
 
 _RESULTS = {
     Outcome.REPRODUCED: "it still fails",
@@ -39,6 +41,8 @@ def of_step(step: Step, trimmed: Sequence[int], goes_back: bool) -> str:
 def of_result(shrink: Shrink) -> str:
     before, after = shrink.original.size, shrink.cassette.size
     failures, replays = shrink.confirmed
-    flaky = f" It failed in {failures} of {replays} fresh replays." if failures < replays else ""
+    flaky = ""
+    if failures < replays:
+        flaky = f" It is flaky: {rate(failures, replays, *wilson_interval(failures, replays))}."
     left = f"{after:,} of {before:,} bytes ({percent(after / before)})"
     return f"It still fails with {left}.{flaky}{_CUT_SHORT.get(shrink.ending, '')}"

@@ -29,7 +29,9 @@ def quoted(link: Link) -> Quote:
     if link.entry is not None:
         place = f"{link.entry + 1} {place}"
     text, (start, end) = link.text.rstrip(), link.mark
-    words = text[:start], text[start:end], text[end:], link.why or ""
+    # A source's and a sink's reasons only name each other, which the chain shows already.
+    why = link.why if link.role == "offence" else None
+    words = text[:start], text[start:end], text[end:], why or ""
     return Quote(link.role, link.entry, place, *map(one_line, words))
 
 

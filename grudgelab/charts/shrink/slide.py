@@ -12,6 +12,7 @@ from matplotlib.text import Text
 
 from grudgelab.charts.figure import Picture
 from grudgelab.charts.lettering import LITERAL, drawable, fitted, width_of
+from grudgelab.charts.shrink.captions import EMPTY
 from grudgelab.charts.shrink.chain import Quote
 from grudgelab.charts.shrink.curve import curve_of
 from grudgelab.charts.shrink.looks import GONE, LEGEND, PAINTS, SPECK, Paint
@@ -65,6 +66,9 @@ class Slide:
             self._ring(poses[index].box, _STAGE, PAINTS[frame.look(index)])
         for index in frame.ringed[1]:
             self._ring(poses[index].spot, _MAP, PAINTS[frame.look(index)])
+        if not poses:
+            x, y, _, _ = _STAGE.shrunk_to(0)
+            self._text(EMPTY, x, y, _font(24), color=_COLORS.muted, ha="center")
         self._counters(frame)
         self._plot(number)
         self._line(frame.caption, _MARGIN, 594, _font(21, bold=True), _RIGHT - _MARGIN)
@@ -179,12 +183,14 @@ class Slide:
             self._line(link.role, _MARGIN, y, _font(19, bold=True), 90, color=_COLORS.violated_text)
             self._line(link.place, 136, y, _font(19, bold=True, mono=True), 230)
             self._quote(link, y, _RIGHT - (150 if row and shown != chain else 0))
+        if len(chain) == 1:
+            self._line(chain[0].why, 136, 656, _font(19), _RIGHT - 136, color=_COLORS.muted)
         if more := len(chain) - len(shown):
             self._text(f"and {more:,} more", _RIGHT, 656, _font(17), **_ASIDE)
 
     def _quote(self, link: Quote, y: float, right: float) -> None:
         lead = link.before if len(link.before) <= _LEAD else "…" + link.before[1 - _LEAD :]
-        rest = link.after + (f"  {link.why}" if link.role == "offence" else "")
+        rest = link.after + (f"  {link.why}" if len(self.story.chain) > 1 else "")
         x, font = 376.0, _font(19, mono=True)
         letter = (width_of("nn", font) - width_of("n", font)) / _POINTS
         for text, color in (lead, "muted"), (link.telling, "violated_text"), (rest, "muted"):

@@ -3,6 +3,7 @@
 const GLIDE_MS = 300;
 const LONGEST_PLAY_MS = 30_000;
 const MOST_FRAMES_BEHIND = 4;
+const OPENING_MS = 5000;
 const TAGS = { same: "span", cut: "del", new: "ins", remark: "i" };
 
 const written = (number) => number.toLocaleString("en");
@@ -57,6 +58,7 @@ class Player {
   number = 0;
   picked = null;
   playing = false;
+  opened = performance.now();
   tiles = new Map();
   painted = new Map();
 
@@ -80,7 +82,9 @@ class Player {
     this.parts.evidence.innerHTML = reel.evidence;
     this.parts.slider.max = this.last;
     if (isFirst) this.number = reel.running ? 0 : this.last;
-    if (this.playing) this.number = Math.max(this.number, this.last - MOST_FRAMES_BEHIND);
+    // The first cuts are the largest, so they are played in full before it catches up.
+    const catchesUp = this.playing && reel.running && performance.now() - this.opened > OPENING_MS;
+    if (catchesUp) this.number = Math.max(this.number, this.last - MOST_FRAMES_BEHIND);
     this.show(this.number);
     this.compare();
     if (isFirst) this.play(reel.running);

@@ -80,6 +80,9 @@ function paintStage(canvas, theme, scenery, tiles, { arrows, ringed, picked }) {
   for (const { box, paint } of ringed.map((index) => tiles.get(index))) paintRing(pen, theme, scenery, box, paint, 2);
   if (tiles.has(picked)) paintPick(pen, theme, tiles.get(picked).box, 2);
   for (const arrow of arrows) paintArrow(pen, theme, arrow);
+  if (tiles.size) return;
+  Object.assign(pen, { font: `24px ${theme.sans}`, fillStyle: theme.muted, textAlign: "center" });
+  pen.fillText(scenery.empty, scenery.stage[2] / 2, scenery.stage[3] / 2);
 }
 
 function paintMap(canvas, theme, scenery, tiles, { ringed, picked }) {

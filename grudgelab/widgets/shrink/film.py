@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from grudgelab.charts.shrink import Story
+from grudgelab.charts.shrink.captions import EMPTY
 from grudgelab.charts.shrink.curve import curve_of
 from grudgelab.charts.shrink.diffs import Piece, abridged, diff
 from grudgelab.charts.shrink.looks import GONE, LEGEND, PAINTS, SPECK
@@ -32,6 +33,7 @@ def scenery(story: Story) -> str:
         lineHeight=LINE_HEIGHT,
         padding=PADDING,
         speck=SPECK,
+        empty=EMPTY,
     )
 
 

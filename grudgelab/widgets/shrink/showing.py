@@ -7,6 +7,7 @@ from typing import Any
 
 import IPython.display
 import ipywidgets
+from IPython.core.getipython import get_ipython
 
 from grudgelab.charts.shrink import Story, Subject
 from grudgelab.minimising import Shrink, shrink
@@ -22,7 +23,9 @@ _display: Callable[..., Any] = IPython.display.display
 
 def show_shrink(subject: Subject, note: str | None = None) -> None:
     """Show a shrink, a Scar or a Scar's file. `note` is a line of small print."""
-    if _is_live():
+    if get_ipython() is None:
+        print(Story(subject, note).headline)
+    elif _is_live():
         _Outputs(ShrinkView(subject, note)).keep_picture()
     else:
         _display(_report(Story(subject, note)), raw=True)
