@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import click
 import pytest
 from sessions import Session, write_rules
 
@@ -19,6 +20,7 @@ RUNNABLE = [
         "docs/advice.md",
         "docs/lint.md",
         "docs/shrinking.md",
+        "docs/shrink-view.md",
         "docs/corrections.md",
     )
 ]
@@ -45,4 +47,6 @@ def test_links_lead_somewhere(page):
 
 def test_every_command_is_documented():
     manual = (ROOT / "docs" / "audit.md").read_text("utf-8")
-    assert [name for name in cli.commands if f"`grudgelab {name}" not in manual] == []
+    names = cli.list_commands(click.Context(cli))
+    assert "audit" in names
+    assert [name for name in names if f"`grudgelab {name}" not in manual] == []
