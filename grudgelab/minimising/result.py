@@ -155,6 +155,11 @@ class Shrink:
             "notes": self.notes,
         }
 
+    def _ipython_display_(self) -> None:
+        from grudgelab.widgets.shrink.showing import show_shrink
+
+        show_shrink(self)
+
     def __repr__(self) -> str:
         return " ".join([self.headline, *self.notes])
 

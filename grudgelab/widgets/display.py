@@ -22,7 +22,7 @@ _display: Callable[..., Any] = IPython.display.display
 
 def show_audit(audit: Audit) -> None:
     """Two outputs: the static report, which a saved notebook keeps, and a widget that hides it."""
-    if not _is_live():
+    if not is_live():
         show_static(audit)
         return
     tag = f"gl-{uuid.uuid4().hex}"
@@ -44,7 +44,7 @@ def backtest_html(tried: Backtest) -> str:
     return render("backtest", tried=tried, css=asset("report.css"))
 
 
-def _is_live() -> bool:
+def is_live() -> bool:
     if wanted := os.environ.get(DISPLAY_VARIABLE, "").strip().lower():
         if wanted not in ("live", "static"):
             raise InputError(f"{DISPLAY_VARIABLE}: {wanted!r} is neither live nor static.")

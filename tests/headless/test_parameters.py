@@ -80,3 +80,11 @@ def test_an_output_never_replaces_another_kind_of_file(project, capsys, words):
     assert main(["notebook", "audit", *words.split()]) == 2
     assert "'rules.md': should be one file name that ends in" in capsys.readouterr().err
     assert "Never run" in (project / "rules.md").read_text()
+
+
+def test_a_report_never_replaces_a_scar(project):
+    scar = project / "leak.scar.json"
+    scar.write_text("{}")
+    with pytest.raises(InputError, match="named like a Scar"):
+        accept({"json_out": str(scar)})
+    assert scar.read_text() == "{}"

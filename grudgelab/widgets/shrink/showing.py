@@ -13,7 +13,7 @@ from grudgelab.charts.shrink import Story, Subject
 from grudgelab.minimising import Shrink, shrink
 from grudgelab.minimising.shrinker import Recording
 from grudgelab.scars.agents import AgentLike
-from grudgelab.widgets.display import _is_live
+from grudgelab.widgets.display import is_live
 from grudgelab.widgets.markup import render
 from grudgelab.widgets.shrink.film import style_sheet
 from grudgelab.widgets.shrink.view import ShrinkView
@@ -25,7 +25,7 @@ def show_shrink(subject: Subject, note: str | None = None) -> None:
     """Show a shrink, a Scar or a Scar's file. `note` is a line of small print."""
     if get_ipython() is None:
         print(Story(subject, note).headline)
-    elif _is_live():
+    elif is_live():
         _Outputs(ShrinkView(subject, note)).keep_picture()
     else:
         _display(_report(Story(subject, note)), raw=True)
@@ -41,7 +41,7 @@ def watch_shrink(
     **options: Any,
 ) -> Shrink:
     """`shrink`, with the same options and result, shown as it runs."""
-    is_live, shown = _is_live(), None
+    is_live, shown = is_live(), None
 
     def follow(so_far: Shrink) -> None:
         nonlocal shown
