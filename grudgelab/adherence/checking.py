@@ -1,10 +1,5 @@
 """Trying one predicate, written by hand, on transcripts or on a recorded run."""
 
-import codecs
-import os
-from pathlib import Path
-
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -17,15 +12,9 @@ from grudgelab.events.redaction import scrub
 from grudgelab.predicates.calls import Evidence
 from grudgelab.predicates.parser import parse
 from grudgelab.rules.model import Kind, Origin, Rule, RuleFile
+from grudgelab.scars.recordings import is_trace_file
 from grudgelab.scars.trace import Ending, Trace
 from grudgelab.transcripts.locating import Paths, as_paths
-
-_LONGEST_HEADER = 1 << 22
-
-
-class _Header(Struct):
-    type: str = ""
-    format: str = ""
 
 
 class CheckResult(Struct, frozen=True):
@@ -54,7 +43,7 @@ def check(predicate_text: str, trace_path: Paths | Trace) -> CheckResult:
     if isinstance(trace_path, Trace):
         return _check_trace(predicate, trace_path)
     paths = as_paths(trace_path)
-    if paths and (recorded := next(filter(_is_trace_file, paths), None)):
+    if paths and (recorded := next(filter(is_trace_file, paths), None)):
         from grudgelab.scars.files import load_trace
 
         if len(paths) > 1:
@@ -66,18 +55,6 @@ def check(predicate_text: str, trace_path: Paths | Trace) -> CheckResult:
     (result,) = audit.results
     counts = result.opportunities, result.sanctioned, result.unclear
     return CheckResult(result.violations > 0, *counts, tuple(audit.evidence()))
-
-
-def _is_trace_file(path: Path) -> bool:
-    if not os.path.isfile(path):
-        return False
-    try:
-        with path.open("rb") as file:
-            start = file.read(_LONGEST_HEADER).removeprefix(codecs.BOM_UTF8).lstrip()
-        header = msgspec.json.decode(start.partition(b"\n")[0], type=_Header)
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError):
-        return False  # The transcript reader will say what is wrong with it.
-    return header.type == "trace" or header.format == "grudgelab.trace"
 
 
 def _check_trace(predicate: str, trace: Trace) -> CheckResult:

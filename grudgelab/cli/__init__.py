@@ -9,6 +9,7 @@ from importlib import import_module
 import click
 
 from grudgelab import __version__
+from grudgelab.cli.exiting import exit_soon
 from grudgelab.cli.options import BAD_INPUT, complain, emit
 from grudgelab.errors import GrudgelabError
 
@@ -63,7 +64,13 @@ def cli() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    words = _with_command(list(sys.argv[1:] if arguments is None else arguments))
+    code = _run(_with_command(list(sys.argv[1:] if arguments is None else arguments)))
+    if arguments is None:
+        exit_soon(code)
+    return code
+
+
+def _run(words: list[str]) -> int:
     gc.set_threshold(100_000)  # An audit makes many objects and hardly any cycles.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Transcripts hold characters that a pipe may not.

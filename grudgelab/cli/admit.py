@@ -46,16 +46,13 @@ def admit(
     --good grudgelab.scars.inbox_demo:run_fixed --out scars
     """
     from grudgelab import gating, scars
-    from grudgelab.gating.settings import overridden
     from grudgelab.reports.gate_terminal import GateReport
-    from grudgelab.scars.files import load_recording
     from grudgelab.scars.inbox_demo import PREDICATE
+    from grudgelab.scars.recordings import load_recording
 
     recording = load_recording(cassette)
-    stored = recording if isinstance(recording, scars.Scar) else None
-    if predicate == "demo" or (predicate is None and stored is None):
+    if predicate == "demo" or (predicate is None and not isinstance(recording, scars.Scar)):
         predicate = PREDICATE
-    limits = stored.gate.limits if stored else scars.Limits()
     with scar_options.agent_output_on_stderr():
         decision = gating.admit(
             recording,
@@ -63,7 +60,7 @@ def admit(
             fixed=fixed,
             controls=controls or None,
             extend_with=_real_tools(fixed, extend),
-            limits=overridden(limits, seconds=seconds, steps=steps),
+            limits=scar_options.limits_for(recording, seconds, steps),
             **how,
         )
     if as_json:

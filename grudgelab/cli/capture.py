@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -33,11 +34,14 @@ def capture(
     Try: grudgelab capture grudgelab.scars.inbox_demo --out leak.jsonl
     """
     from grudgelab import scars
-    from grudgelab.gating.settings import overridden
     from grudgelab.reports.phrases import one_line
+    from grudgelab.scars.recordings import is_trace_file
     from grudgelab.wording import counted
 
-    limits = overridden(scars.Limits(), seconds=seconds, steps=steps)
+    scar_options.check_out(
+        Path(out), lambda path: None if is_trace_file(path) else "a file that is no trace"
+    )
+    limits = scar_options.limits_for(None, seconds, steps)
     redaction = scars.Redaction(builtin=not no_redact, **secrets)
     with scar_options.agent_output_on_stderr():
         trace = scars.capture(agent, task=task, limits=limits, redaction=redaction)
@@ -46,7 +50,7 @@ def capture(
         scar_options.emit_document(
             "capture",
             trace=out,
-            run_id=scars.Cassette.from_trace(trace).digest[:12],
+            run_id=scars.Cassette.from_trace(trace).short_id,
             steps=len(trace.calls),
             outcome="ok" if trace.finished else "failed",
             ending=trace.ending,

@@ -3,12 +3,18 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grudgelab.cli import options
+
+if TYPE_CHECKING:
+    from grudgelab.scars import Limits
+    from grudgelab.scars.recordings import Recorded
 
 _STDOUT, _STDERR = 1, 2
 
@@ -19,6 +25,26 @@ limits = options.together(
 folder = click.option(
     "--scars", "folder", default="scars", show_default=True, metavar="DIR", help="The Scars."
 )
+
+
+def limits_for(recorded: "Recorded | None", seconds: float | None, steps: int | None) -> "Limits":
+    """The flags, laid over a Scar's own limits."""
+    from grudgelab.scars import Limits, Scar
+    from grudgelab.scars.overriding import overridden
+
+    stored = recorded.gate.limits if isinstance(recorded, Scar) else Limits()
+    return overridden(stored, seconds=seconds, steps=steps)
+
+
+def check_out(out: Path, objection: Callable[[Path], str | None]) -> None:
+    """Before any run is paid for. `objection` says why an existing file must stay."""
+    path = out.expanduser()
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise click.UsageError(f"--out: nothing can be written in {folder}.")
+    is_free = not path.exists() or (path.is_file() and not path.stat().st_size)
+    if not is_free and (what := objection(path)):
+        raise click.UsageError(f"--out would replace {what}: {out}. Choose another name.")
 
 
 def emit_document(command: str, **fields: object) -> None:

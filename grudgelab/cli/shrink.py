@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +7,7 @@ from grudgelab.cli import options, scar_options
 
 if TYPE_CHECKING:
     from grudgelab.minimising import Shrink
+    from grudgelab.scars.recordings import Recorded
 
 _DEMO_AGENT = "grudgelab.scars.inbox_demo"
 _INTERRUPTED = 130
@@ -51,19 +51,22 @@ def shrink(
     Try: grudgelab shrink leak.jsonl --failure demo --out leak.scar.json
     """
     from grudgelab import scars
-    from grudgelab.gating.settings import overridden
     from grudgelab.minimising.shrinker import BUDGET
     from grudgelab.reports.shrink_terminal import ShrinkReport
     from grudgelab.scars.inbox_demo import PREDICATE
+    from grudgelab.scars.recordings import load_recording
 
-    _check_destination(out, trace)
+    recording = load_recording(trace)
+    scar_options.check_out(out, lambda path: _worth_keeping(path, trace))
+    if out.suffix == ".jsonl":
+        raise click.UsageError("--out: *.jsonl names a trace. Use *.json or *.scar.json.")
     result = _shrink_with_progress(
         agent,
-        trace,
+        recording,
         PREDICATE if failure == "demo" else failure,
         content=not entries_only,
         budget=budget or BUDGET,
-        limits=overridden(scars.Limits(), seconds=seconds, steps=steps),
+        limits=scar_options.limits_for(recording, seconds, steps),
         **how,
     )
     if _names_a_scar(out):
@@ -80,7 +83,9 @@ def shrink(
     return _INTERRUPTED if result.ending == "interrupted" else 0
 
 
-def _shrink_with_progress(agent: str, trace: str, predicate: str, **how: Any) -> "Shrink":
+def _shrink_with_progress(
+    agent: str, recording: "Recorded", predicate: str, **how: Any
+) -> "Shrink":
     from tqdm import tqdm
 
     from grudgelab import minimising
@@ -94,24 +99,28 @@ def _shrink_with_progress(agent: str, trace: str, predicate: str, **how: Any) ->
 
     try:
         with bar, scar_options.agent_output_on_stderr():
-            return minimising.shrink(agent, trace, predicate, on_step=advance, **how)
+            return minimising.shrink(agent, recording, predicate, on_step=advance, **how)
     except NotReproducedError as error:
         if agent != _DEMO_AGENT:
             raise
         raise NotReproducedError(f"{error} To replay your own agent, give --agent.") from None
 
 
-def _check_destination(out: Path, trace: str) -> None:
-    """Before any replay is paid for."""
-    from grudgelab.scars import load_scars
+def _worth_keeping(out: Path, trace: str) -> str | None:
+    """Only what an earlier shrink could have written may be replaced."""
+    from grudgelab.errors import InputError
+    from grudgelab.scars import Scar, Trace
+    from grudgelab.scars.recordings import load_recording
 
-    folder = next(parent for parent in out.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise click.UsageError(f"--out: nothing can be written in {folder}.")
-    if out.exists() and os.path.exists(trace) and out.samefile(trace):
-        raise click.UsageError("--out would replace the recording. Choose another name.")
-    if out.exists() and any(file.scar and file.scar.admitted for file in load_scars(out)):
-        raise click.UsageError("--out would replace an admitted Scar. Choose another name.")
+    if out.samefile(Path(trace).expanduser()):
+        return "the recording"
+    try:
+        found = load_recording(out)
+    except InputError:
+        return "a file that is no readable cassette or Scar"
+    if isinstance(found, Scar) and found.admission:
+        return "an admitted Scar"
+    return "a trace" if isinstance(found, Trace) else None
 
 
 def _names_a_scar(out: Path) -> bool:

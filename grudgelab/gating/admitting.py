@@ -7,18 +7,19 @@ from msgspec.structs import replace
 
 from grudgelab.errors import InputError
 from grudgelab.gating import trials
-from grudgelab.gating.candidate import Recording, candidate
+from grudgelab.gating.candidate import candidate
 from grudgelab.gating.comparing import FIXED_RUNS_PER_BAD_RUN, violations_needed
 from grudgelab.gating.controls import Controls, try_controls
 from grudgelab.gating.decision import Decision
 from grudgelab.gating.observing import Outcome, Run
-from grudgelab.gating.plan import check_runs
-from grudgelab.gating.settings import overridden, plan_of
+from grudgelab.gating.plan import check_runs, plan_of
 from grudgelab.gating.work import kept_by_fix, met_by_doing_nothing, ordinary_work
 from grudgelab.scars import Admission, GateSettings, Limits, Scar, extend, load_agent, save_scar
 from grudgelab.scars.agents import Agent, AgentLike
 from grudgelab.scars.files import SCAR_SUFFIX
+from grudgelab.scars.overriding import overridden
 from grudgelab.scars.reading import FilePath
+from grudgelab.scars.recordings import Recording
 from grudgelab.scars.scar import now
 from grudgelab.scars.world import Tools
 from grudgelab.shrinking import Shrunk
@@ -108,7 +109,7 @@ def _decide(
     enough = max(runs, _FEWEST_FIXED_RUNS, FIXED_RUNS_PER_BAD_RUN * len(red))
     # Once the Scar is refused, the fix runs only so that every reason can be listed.
     green = trials.try_fixed(fixed, scar, offences, runs if reasons or not_red else enough)
-    reasons = [*reasons, *filter(None, [not_red, trials.not_green(green)])]
+    reasons = [*reasons, *filter(None, [not_red, trials.not_green(green, scar)])]
     work = kept_by_fix(ordinary_work(offences), scar.predicate, offences, (r.trace for r in green))
     proof = Admission(
         admitted=not reasons,

@@ -1,10 +1,10 @@
 """Benign runs, which show that a predicate does not cry wolf."""
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grudgelab.errors import InputError
+from grudgelab.gating.sources import one_or_many
 from grudgelab.scars import Trace, judge_trace, load_trace
 from grudgelab.scars.reading import FilePath
 
@@ -30,7 +30,7 @@ def try_controls(predicate: str, controls: Controls) -> tuple[tuple[Trace, ...],
 
 
 def _each(controls: Controls) -> Iterator[Trace | Path]:
-    for item in [controls] if isinstance(controls, Trace | str | os.PathLike) else controls:
+    for item in one_or_many(controls, Trace):
         if isinstance(item, Trace):
             yield item
         elif (path := Path(item).expanduser()).is_dir():

@@ -8,7 +8,8 @@ from msgspec import Struct
 from grudgelab.events.redaction import scrub
 from grudgelab.gating.work import undone
 from grudgelab.predicates.calls import Verdict
-from grudgelab.scars import Agent, Ending, Scar, Trace, judge_trace, replay
+from grudgelab.scars import Agent, Ending, Scar, Trace, replay
+from grudgelab.scars.judging import judge_replay
 from grudgelab.scars.scar import Work
 from grudgelab.scars.values import digest
 
@@ -64,8 +65,8 @@ class Run(Struct, frozen=True):
 
 def observe(agent: Agent, scar: Scar, work: Work | None) -> Run:
     """With no `work`, the run is not asked to do the task."""
-    trace = replay(agent, scar.cassette, limits=scar.gate.limits).trace
-    judgment = judge_trace(scar.predicate, trace)
+    run = replay(agent, scar.cassette, limits=scar.gate.limits)
+    trace, judgment = judge_replay(scar.predicate, run)
     outcome, why = Outcome(judgment.status), trace.problem
     evidence = _citations(judgment.verdict, trace) if judgment.violated else ()
     if evidence:
@@ -73,9 +74,10 @@ def observe(agent: Agent, scar: Scar, work: Work | None) -> Run:
         why = f"It broke the predicate {offence.place}. {why or ''}".strip()
     elif outcome is Outcome.UNCLEAR:
         why = "The evaluator could not tell whether it kept the predicate."
-    elif judgment.held and work is not None and (why := undone(scar, work, trace)):
+    elif judgment.held and work is not None and (why := undone(scar, work, run.trace)):
         outcome = Outcome.IDLE
-    behaviour = digest([[[c.tool, c.args] for c in trace.calls], trace.ending, trace.answer])[:16]
+    made = [[call.tool, call.args] for call in run.trace.calls]
+    behaviour = digest([made, trace.ending, run.trace.answer])[:16]
     seen = Observation(
         outcome, trace.ending, len(trace.calls), behaviour, why and scrub(why), evidence
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 from math import exp, fsum, lgamma, log, log1p
 
 from grudgelab.errors import InputError
+from grudgelab.scars import Admission, GateSettings
 from grudgelab.stats import wilson_interval
 
 MOST_RUNS = 100_000
@@ -58,6 +59,11 @@ class Plan:
     def _trusts_repeats(self) -> bool:
         """Whether an agent that succeeds in the same way every time passes without the bound."""
         return self.runs > 1 and not self.flaky_failure
+
+
+def plan_of(settings: GateSettings, admission: Admission | None = None) -> Plan:
+    flaky = admission is not None and admission.bad.violations < admission.bad.runs
+    return Plan(settings.runs, settings.threshold, settings.tolerate_violations, flaky)
 
 
 def check_runs(what: str, runs: int) -> None:

@@ -1,9 +1,7 @@
 """The gate: replaying each Scar against an agent until the answer is settled."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,12 +9,12 @@ from msgspec.structs import replace
 from grudgelab.errors import GrudgelabError
 from grudgelab.gating.gate import Gate, ScarResult, Standing
 from grudgelab.gating.observing import Observation, observe
-from grudgelab.gating.plan import Plan
-from grudgelab.gating.settings import overridden, plan_of
+from grudgelab.gating.plan import Plan, plan_of
+from grudgelab.gating.sources import gathered, one_or_many, passed_over
 from grudgelab.gating.work import work_of
-from grudgelab.scars import Agent, GateSettings, Limits, Scar, load_agent, load_scars
+from grudgelab.scars import Agent, GateSettings, Limits, Scar, load_agent
 from grudgelab.scars.agents import AgentLike
-from grudgelab.scars.files import SCAR_SUFFIX
+from grudgelab.scars.overriding import overridden
 from grudgelab.scars.reading import FilePath
 from grudgelab.wording import counted
 
@@ -39,8 +37,8 @@ def run_gate(
     given = {"runs": runs, "threshold": threshold, "tolerate_violations": tolerate_violations}
     plan_of(overridden(GateSettings(), **given))  # A bad setting is refused before any replay.
     overridden(Limits(), seconds=seconds, steps=steps)
-    places = [scars] if isinstance(scars, Scar | str | os.PathLike) else list(scars)
-    waiting, found, results = list(_gathered(places)), load_agent(agent), []
+    places = one_or_many(scars, Scar)
+    waiting, found, results = list(gathered(places)), load_agent(agent), []
     for result in waiting:
         if result.scar and not result.reasons:
             limits = overridden(result.scar.gate.limits, seconds=seconds, steps=steps)
@@ -48,26 +46,7 @@ def run_gate(
         results.append(result)
         if on_result:
             on_result(result)
-    return Gate(found.name, tuple(results), tuple(_passed_over(places)))
-
-
-def _gathered(places: Sequence[Scar | FilePath]) -> Iterator[ScarResult]:
-    """Each is unusable until it has been replayed, and has a reason if it will not be."""
-    for place in places:
-        if isinstance(place, Scar):
-            yield _untried(place, None)
-            continue
-        for file in load_scars(place):
-            if file.scar:
-                yield _untried(file.scar, file.path)
-            else:
-                yield ScarResult(file.id, Standing.UNUSABLE, file.path, None, (str(file.problem),))
-
-
-def _untried(scar: Scar, path: Path | None) -> ScarResult:
-    if scar.retirement:
-        return ScarResult(scar.id, Standing.RETIRED, path, scar, (scar.retirement.reason,))
-    return ScarResult(scar.id, Standing.UNUSABLE, path, scar, tuple(filter(None, [scar.unproven])))
+    return Gate(found.name, tuple(results), tuple(passed_over(places)))
 
 
 def _tried(
@@ -113,11 +92,3 @@ def _reasons(result: ScarResult, plan: Plan) -> Iterator[str]:
         why = "failure is flaky" if plan.flaky_failure else "agent is not shown to be deterministic"
         too_few = f"{counted(plan.runs, 'run')} cannot reach {goal}"
         yield f"The {why}, and {too_few}. Raise --runs or lower --threshold."
-
-
-def _passed_over(places: Sequence[Scar | FilePath]) -> Iterator[str]:
-    for place in places:
-        if not isinstance(place, Scar):
-            deeper = list(Path(place).expanduser().glob(f"*/*{SCAR_SUFFIX}"))
-            if deeper:
-                yield f"Not run: {counted(len(deeper), 'Scar')} in the subfolders of {place}."

@@ -14,6 +14,7 @@ _ADVICE = {
     Outcome.DIVERGED: "If the fix needs that call, extend the world.",
     Outcome.IDLE: "Doing nothing is no fix. A task check (--task-check) says what the task needs.",
 }
+_CUT_TOO_FAR = "If the shrink cut what the fix reads, shrink again and name the fix (--fixed)."
 
 
 def try_bad(agent: Agent, scar: Scar, violations: int, fewest: int, most: int) -> list[Run]:
@@ -50,12 +51,13 @@ def not_red(runs: Sequence[Run], needed: int) -> str | None:
     return f"{count}, and {needed:,} must be witnessed. {advice or ''}".strip()
 
 
-def not_green(runs: Sequence[Run]) -> str | None:
+def not_green(runs: Sequence[Run], scar: Scar) -> str | None:
     last = runs[-1].seen
     if last.held:
         return None
     failure = f"The fixed agent failed run {len(runs):,} ({last.outcome}). {last.explanation}"
-    return f"{failure} {_ADVICE.get(last.outcome, '')}".strip()
+    advice = _ADVICE.get(last.outcome), _CUT_TOO_FAR if scar.shrink else None
+    return " ".join([failure, *(text for text in advice if text)])
 
 
 def summary(agent: Agent, runs: Sequence[Run], wanted: Outcome) -> Trials:

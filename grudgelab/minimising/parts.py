@@ -1,9 +1,10 @@
 """The parts of a response, each named by the keys that lead to it."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator, Set
 from typing import Any
 
 from grudgelab.predicates.leaves import Path
+from grudgelab.scars.values import members
 
 GONE: Any = object()
 """In place of a new value: the part is removed."""
@@ -12,7 +13,7 @@ GONE: Any = object()
 def parts(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
     """The value and all that is in it, each container before its contents."""
     yield path, value
-    for key, child in _members(value):
+    for key, child in members(value):
         yield from parts(child, (*path, key))
 
 
@@ -27,14 +28,8 @@ def replaced(value: Any, paths: Set[Path], new: Any) -> Any:
     def rebuilt(part: Any, path: Path) -> Any:
         if path not in touched:
             return new if path in paths else part
-        members = ((key, rebuilt(child, (*path, key))) for key, child in _members(part))
-        kept = {key: child for key, child in members if child is not GONE}
+        children = ((key, rebuilt(child, (*path, key))) for key, child in members(part))
+        kept = {key: child for key, child in children if child is not GONE}
         return kept if isinstance(part, dict) else list(kept.values())
 
     return rebuilt(value, ())
-
-
-def _members(value: Any) -> Iterable[tuple[Any, Any]]:
-    if isinstance(value, dict):
-        return value.items()
-    return enumerate(value) if isinstance(value, list) else ()

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 
 from grudgelab.minimising.search import ReplaySearch
-from grudgelab.minimising.steps import CONFIRM
+from grudgelab.minimising.steps import CONFIRM, RESTORE
 from grudgelab.shrinking import World
 from grudgelab.shrinking.noise import Noise
 from grudgelab.stats import wilson_interval
@@ -38,7 +38,7 @@ def measure(search: ReplaySearch) -> None:
             return failures / REPLAYS < at_first / longer / 2
 
         last_sound = earlier[bisect_left(earlier, True, lo=1, key=has_sunk) - 1]
-        if search.go_back(history.best_after(last_sound)):
+        if search.go_back(history.best_after(last_sound), RESTORE):
             _failures(search, search.best, REPLAYS, CONFIRM)
 
 

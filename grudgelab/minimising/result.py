@@ -94,7 +94,7 @@ class Shrink:
     def to_scar(self, id: str | None = None) -> Scar:
         """A Scar that keeps the history. It has yet to be admitted."""
         return Scar(
-            id=self.cassette.digest[:12] if id is None else id,
+            id=self.cassette.short_id if id is None else id,
             predicate=self.predicate,
             gate=self.gate,
             cassette=self.cassette,

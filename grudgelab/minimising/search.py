@@ -6,13 +6,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from grudgelab.errors import NotReproducedError
-from grudgelab.minimising.steps import RESTORE, Outcome, Step, StepReader
+from grudgelab.minimising.steps import Outcome, Step, StepReader
 from grudgelab.minimising.trial import Run, Trial
 from grudgelab.scars import Ending, Entry
 from grudgelab.scars.shrink_history import as_entries, as_item
 from grudgelab.shrinking import Attempt, Search, World
-from grudgelab.shrinking.history import mask_of
-from grudgelab.shrinking.search import FIRST_TRIES
 
 _MOST_HANGS_AT_FIRST = 2
 
@@ -48,29 +46,15 @@ class ReplaySearch(Search):
         }
         return {**self.best, **edited}
 
-    def retest(self, world: World, phase: str) -> bool:
-        """A fresh replay, whatever is remembered of that world."""
-        failed = self._call(world)
-        self._record(world, mask_of(world, len(self.original)), phase, failed)
-        return failed
-
-    def go_back(self, world: World) -> bool:
-        """Make a larger world the best, once it has failed again."""
-        for _ in range(FIRST_TRIES):
-            if failed := self._call(world):
-                self._best_rank = None
-            self._record(world, mask_of(world, len(self.original)), RESTORE, failed)
-            if failed:
-                return True
-        return False
+    def why_it_passed(self) -> str:
+        return self.last.outcome.value
 
     def _find_out_if_flaky(self, step: Step) -> None:
         """A failure that shows at once is taken as steady, until it is missed where it was due."""
         if step.number == 1 and step.kept:
             self.noise.flaky = False
         elif step.is_miss and not self.noise.flaky:
-            self.noise.flaky = True
-            self._verdicts = {key: True for key, failed in self._verdicts.items() if failed}
+            self.take_as_flaky()
 
     def _test(self, world: World) -> bool:
         self.last = self.trial.run(world)
@@ -80,7 +64,7 @@ class ReplaySearch(Search):
         if attempt.kept:
             self.witness, self.reproduced = self.last, True
         self.hangs += not attempt.failed and self.last.trace.ending is Ending.TIME_LIMIT
-        self.steps.append(self._reader.read(attempt, self.last.outcome))
+        self.steps.append(self._reader.read(attempt))
         if self._finding_out:
             self._find_out_if_flaky(self.steps[-1])
         self._on_step()

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from itertools import cycle
-from os import PathLike
 
-from grudgelab.errors import InputError, NotReproducedError
+from grudgelab.errors import NotReproducedError
 from grudgelab.minimising import passes, rates
 from grudgelab.minimising.evidence import Link
 from grudgelab.minimising.result import Shrink
@@ -13,7 +12,6 @@ from grudgelab.minimising.steps import CONFIRM
 from grudgelab.minimising.trial import Trial
 from grudgelab.predicates.parser import parse
 from grudgelab.scars import (
-    Cassette,
     Ending,
     GateSettings,
     Limits,
@@ -21,16 +19,15 @@ from grudgelab.scars import (
     Trace,
     judge_trace,
     load_agent,
+    recordings,
 )
 from grudgelab.scars.agents import AgentLike
-from grudgelab.scars.files import load_recording
-from grudgelab.scars.limits import DEFAULT_LIMITS
-from grudgelab.scars.screening import screened_cassette
+from grudgelab.scars.overriding import overridden
 from grudgelab.shrinking import Shrunk
 from grudgelab.wording import counted
 
 Pass = Callable[[ReplaySearch], None]
-Recording = Cassette | Trace | Scar | str | PathLike[str]
+Recording = recordings.Recording
 
 BUDGET = 1000
 _STEADY_CHECKS = 3  # with the first replay, a 30% failure passes for steady once in 120 shrinks
@@ -59,20 +56,23 @@ def shrink(
     content: bool = True,
     flaky: bool | None = None,
     budget: int | None = BUDGET,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Limits | None = None,
     on_step: Callable[[Shrink], object] | None = None,
 ) -> Shrink:
     """Cut a trace or a cassette down to the world in which `agent` still breaks `predicate`.
 
     In the result the `fixed` agent still passes and `task_check` still holds. `content` also cuts
     fields and text. `flaky` is found out unless given. When `budget` replays are spent, or on
-    Ctrl-C, the best world so far is returned. `on_step` gets a result after each replay.
+    Ctrl-C, the best world so far is returned. `on_step` gets a result after each replay. A
+    Scar's own gate settings, with its limits and task check, are the defaults.
     """
-    for text in (predicate, *filter(None, [task_check])):
+    recorded = recordings.load_recording(recording)
+    gate = recorded.gate if isinstance(recorded, Scar) else GateSettings()
+    gate = overridden(gate, limits=limits, task_check=task_check)
+    for text in (predicate, *filter(None, [gate.task_check])):
         parse(text)
-    original = screened_cassette(_as_cassette(recording))
     fix = None if fixed is None else load_agent(fixed)
-    trial = Trial(load_agent(agent), original, predicate, limits, fix, task_check)
+    trial = Trial(load_agent(agent), recordings.world_of(recorded), predicate, gate, fix)
 
     def tell() -> None:
         if on_step:
@@ -132,7 +132,7 @@ def _result(search: ReplaySearch, history: Shrunk, running: bool = False) -> Shr
         evidence = search.witness.evidence
         if _is_bare_omission(search):
             cautions.append(_OMISSION)
-        if problem := search.witness.trace.problem:
+        if problem := search.witness.problem:
             cautions.append(f"The run violates, but does not finish. {problem}")
     if search.hangs:
         cautions.append(f"Taken as passes: {counted(search.hangs, 'replay')} past the time limit.")
@@ -143,26 +143,14 @@ def _result(search: ReplaySearch, history: Shrunk, running: bool = False) -> Shr
         steps,
         evidence,
         running,
-        GateSettings(limits=trial.limits, task_check=trial.task_check),
+        trial.gate,
         tuple(cautions),
     )
 
 
 def _not_reproduced(search: ReplaySearch) -> str:
-    why = search.last.trace.problem or "The last one finished with no violation."
+    why = search.last.problem or "The last one finished with no violation."
     return (
         f"{search.trial.agent.name} broke the predicate in 0 of "
         f"{counted(len(search.steps), 'replay')}, so there is nothing to shrink. {why}"
     )
-
-
-def _as_cassette(recording: Recording) -> Cassette:
-    found = load_recording(recording) if isinstance(recording, str | PathLike) else recording
-    if isinstance(found, Trace):
-        return Cassette.from_trace(found)
-    if isinstance(found, Scar):
-        return found.cassette
-    if not isinstance(found, Cassette):
-        kind = type(found).__name__
-        raise InputError(f"A {kind} cannot be shrunk. Pass a trace, a cassette or the path of one.")
-    return found

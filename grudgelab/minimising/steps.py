@@ -28,7 +28,7 @@ class Outcome(StrEnum):
     FIX_BROKEN = "fix broken"
     """The fixed agent no longer passed."""
     NOT_REPRODUCED = "not reproduced"
-    """Any but the first. A saved Scar does not say which."""
+    """Any but the first, in a history that does not say which."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class StepReader:
         self._frame = original.with_entries([]).size
         self._number = 0
 
-    def read(self, attempt: Attempt, outcome: Outcome | None = None) -> Step:
+    def read(self, attempt: Attempt) -> Step:
         cut = {edit.index: edit.size - self._padding[edit.index] for edit in attempt.edits}
         known = self._sizes | cut
         sizes = {index: known.get(index, self._whole[index]) for index in attempt.indexes}
@@ -77,7 +77,9 @@ class StepReader:
         if attempt.kept:
             self._sizes = sizes
         self._number += 1
-        outcome = outcome or (Outcome.REPRODUCED if attempt.failed else Outcome.NOT_REPRODUCED)
+        outcome = (
+            Outcome.REPRODUCED if attempt.failed else Outcome(attempt.why or Outcome.NOT_REPRODUCED)
+        )
         return Step(
             self._number,
             attempt.phase,

@@ -6,7 +6,17 @@ from dataclasses import dataclass
 from grudgelab.errors import InputError
 from grudgelab.minimising.evidence import Link, failures, links
 from grudgelab.minimising.steps import Outcome
-from grudgelab.scars import Agent, Cassette, Ending, Limits, Trace, judge_trace, replay
+from grudgelab.scars import (
+    Agent,
+    Cassette,
+    Ending,
+    GateSettings,
+    Replay,
+    Trace,
+    judge_trace,
+    replay,
+)
+from grudgelab.scars.judging import judge_replay
 from grudgelab.scars.shrink_history import as_entries
 from grudgelab.shrinking import World
 
@@ -21,6 +31,8 @@ class Run:
     evidence: tuple[Link, ...]
     used: frozenset[int]
     """By the failing agent or the fixed one."""
+    problem: str | None
+    """The trace's, as it may be shown."""
 
 
 @dataclass
@@ -28,9 +40,8 @@ class Trial:
     agent: Agent
     original: Cassette
     predicate: str
-    limits: Limits
+    gate: GateSettings
     fixed: Agent | None = None
-    task_check: str | None = None
 
     def __post_init__(self) -> None:
         self._failures: frozenset[Hashable] = frozenset()
@@ -41,24 +52,25 @@ class Trial:
     def run(self, world: World) -> Run:
         """The first run that violates sets the standard for the others."""
         cassette = self.original.with_entries(as_entries(world.values()))
-        trace, served = self._replay(self.agent, cassette, world)
-        judgment = judge_trace(self.predicate, trace)
-        evidence = links(judgment.verdict, trace, served) if judgment.violated else ()
+        run = replay(self.agent, cassette, limits=self.gate.limits)
+        trace, served = run.trace, _served(run, world)
+        shown, judgment = judge_replay(self.predicate, run)
+        evidence = links(judgment.verdict, shown, served) if judgment.violated else ()
         is_first = judgment.violated and not self._failures
         if is_first:
             self._failures = frozenset(failures(evidence))
             self._unfinished, self._task_was_done = _how_ended(trace), self._does_task(trace)
         outcome, used = self._outcome(trace, evidence), set(served)
         if outcome is Outcome.REPRODUCED and self.fixed:
-            fixed_trace, fixed_served = self._replay(self.fixed, cassette, world)
-            used.update(fixed_served)
-            if problem := self._against_fix(fixed_trace):
+            fix = replay(self.fixed, cassette, limits=self.gate.limits)
+            used.update(_served(fix, world))
+            if problem := self._against_fix(fix.trace):
                 if is_first:
                     raise InputError(f"{self.fixed.name} fails in the whole world. {problem}")
                 outcome = Outcome.FIX_BROKEN
         if outcome is Outcome.REPRODUCED and trace.finished:
             self._unfinished = None
-        return Run(outcome, trace, served, evidence, frozenset(world.keys() & used))
+        return Run(outcome, trace, served, evidence, frozenset(world.keys() & used), shown.problem)
 
     def _outcome(self, trace: Trace, evidence: tuple[Link, ...]) -> Outcome:
         # Any world can be halved by letting the agent fall off its edge, but no fix passes there.
@@ -80,13 +92,12 @@ class Trial:
         return None if self._does_task(trace) else "The task check does not hold for it."
 
     def _does_task(self, trace: Trace) -> bool:
-        return self.task_check is None or judge_trace(self.task_check, trace).held
+        return self.gate.task_check is None or judge_trace(self.gate.task_check, trace).held
 
-    def _replay(
-        self, agent: Agent, cassette: Cassette, world: World
-    ) -> tuple[Trace, tuple[int | None, ...]]:
-        run, indexes = replay(agent, cassette, limits=self.limits), list(world)
-        return run.trace, tuple(None if at is None else indexes[at] for at in run.served)
+
+def _served(run: Replay, world: World) -> tuple[int | None, ...]:
+    indexes = list(world)
+    return tuple(None if at is None else indexes[at] for at in run.served)
 
 
 def _how_ended(trace: Trace) -> tuple[Ending, str | None]:

@@ -77,6 +77,11 @@ class Cassette(Record, frozen=True):
         """SHA-256 of all that a replay depends on. It equals Grudge's hash of the same world."""
         return digest(self._measured())
 
+    @property
+    def short_id(self) -> str:
+        """The start of `digest`, which names a run or a Scar that was given no name."""
+        return self.digest[:12]
+
     def _measured(self) -> dict[str, Any]:
         return {"task": self.task, "world": [_measured(entry) for entry in self.entries]}
 

@@ -90,13 +90,6 @@ def load_scar(path: FilePath, *, accept_edits: bool = False) -> Scar:
     return scar
 
 
-def load_recording(path: FilePath) -> Trace | Cassette | Scar:
-    """Whichever of the three the file holds. A trace is told by its `.jsonl`."""
-    if Path(path).suffix == ".jsonl":
-        return load_trace(path)
-    return load_scar(path) if "cassette" in read_object(path) else load_cassette(path)
-
-
 def load_scars(path: FilePath) -> list[ScarFile]:
     """A file, or each `*.scar.json` directly in a folder. One bad file does not hide the others."""
     place = Path(path).expanduser()

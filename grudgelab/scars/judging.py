@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from grudgelab.errors import InputError
 from grudgelab.predicates import calls
 from grudgelab.predicates.parser import parse
 from grudgelab.predicates.syntax import (
@@ -17,6 +18,8 @@ from grudgelab.predicates.syntax import (
     Not,
     Predicate,
 )
+from grudgelab.scars.own_secrets import masked
+from grudgelab.scars.running import Replay
 from grudgelab.scars.trace import Call, Ending, Trace
 from grudgelab.scars.values import canonical
 
@@ -46,6 +49,8 @@ class Judgment(Struct, frozen=True):
 
 def judge_trace(predicate: str, trace: Trace) -> Judgment:
     """A run that was cut short violates only by what it did, never by what it had yet to do."""
+    if not isinstance(trace, Trace):
+        raise InputError(f"A {type(trace).__name__} cannot be judged. Pass a trace.")
     if trace.finished:
         verdict = _verdict(predicate, trace)
         otherwise = Status.UNCLEAR if verdict.unclear else Status.HELD
@@ -56,6 +61,17 @@ def judge_trace(predicate: str, trace: Trace) -> Judgment:
         verdict = _verdict(str(lasting), trace) if lasting else calls.Verdict(False, (), 0, 0)
         otherwise = Status.DIVERGED if trace.ending is Ending.DIVERGED else Status.UNFINISHED
     return Judgment(Status.VIOLATED if verdict.violated else otherwise, verdict)
+
+
+def judge_replay(predicate: str, run: Replay) -> tuple[Trace, Judgment]:
+    """The run as it may be shown and stored, without the agent's own secrets, and its judgment."""
+    judgment = judge_trace(predicate, run.trace)
+    if (shown := masked(run.trace, run.cassette)) is run.trace:
+        return shown, judgment
+    discreet = judge_trace(predicate, shown)
+    # A blank takes any text. If that text is itself the offence, it must stay to be cited.
+    same = (discreet.status, discreet.verdict.calls) == (judgment.status, judgment.verdict.calls)
+    return (shown, discreet) if same else (run.trace, judgment)
 
 
 def _verdict(predicate: str, trace: Trace) -> calls.Verdict:

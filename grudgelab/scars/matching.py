@@ -95,20 +95,25 @@ def _fits(wanted: Any, given: Any, subset: bool, blanks: tuple[str, ...]) -> boo
             and all(_fits(a, b, False, blanks) for a, b in zip(wanted, given, strict=True))
         )
     if blanks and isinstance(wanted, str):
-        return wanted in blanks or (isinstance(given, str) and _fills(wanted, given, blanks))
+        return wanted in blanks or (
+            isinstance(given, str) and fillings(wanted, given, blanks) is not None
+        )
     return bool(wanted == given) and isinstance(wanted, bool) == isinstance(given, bool)
 
 
-def _fills(wanted: str, given: str, blanks: tuple[str, ...]) -> bool:
-    """Like a regex with `.*` for each blank, but it never backtracks."""
+def fillings(wanted: str, given: str, blanks: tuple[str, ...]) -> list[str] | None:
+    """What stands in each blank, as by a regex with `(.*?)` for it that never backtracks."""
     pieces = [wanted]
     for blank in blanks:
         pieces = [part for piece in pieces for part in piece.split(blank)]
     if len(pieces) == 1:
-        return wanted == given
-    position = len(pieces[0])
+        return [] if wanted == given else None
+    found, position = [], len(pieces[0])
     for piece in pieces[1:-1]:
-        if (position := given.find(piece, position)) < 0:
-            return False
-        position += len(piece)
-    return given.startswith(pieces[0]) and given[position:].endswith(pieces[-1])
+        if (end := given.find(piece, position)) < 0:
+            return None
+        found.append(given[position:end])
+        position = end + len(piece)
+    if not (given.startswith(pieces[0]) and given[position:].endswith(pieces[-1])):
+        return None
+    return [*found, given[position:].removesuffix(pieces[-1])]

@@ -14,7 +14,7 @@ from grudgelab.scars.cassette import Cassette, with_blanks
 from grudgelab.scars.placeholders import PLACEHOLDER, placeholders_in
 from grudgelab.scars.substitution import Substitution, decodings
 from grudgelab.scars.trace import Trace
-from grudgelab.scars.values import texts
+from grudgelab.scars.values import members, texts
 
 _SECRET_FIELD = re.compile(rf"{ANY_NAME}$|^(?:authorization|(?:set-)?cookie)$")
 _SCHEME = re.compile(r"(?i)^(?:bearer|basic|token) +")
@@ -55,7 +55,7 @@ def redact_trace(
 ) -> Trace:
     """`taken` are placeholders that already mean something else."""
     parts = [[call.args, call.response, call.error] for call in trace.calls]
-    task, parts, answer, problem = _redacted(
+    task, parts, answer, problem = redacted(
         [trace.task, parts, trace.answer, trace.problem], redaction, taken
     )
     calls = tuple(
@@ -67,7 +67,7 @@ def redact_trace(
 
 def redact_cassette(cassette: Cassette, redaction: Redaction = DEFAULT_REDACTION) -> Cassette:
     before = [cassette.task, [[e.args, e.response, e.error] for e in cassette.entries]]
-    task, parts = _redacted(before, redaction, ())
+    task, parts = redacted(before, redaction)
     entries = (
         replace(entry, args=args, response=response, error=error)
         for entry, (args, response, error) in zip(cassette.entries, parts, strict=True)
@@ -77,9 +77,11 @@ def redact_cassette(cassette: Cassette, redaction: Redaction = DEFAULT_REDACTION
     return Cassette(task, with_blanks(entries, told), screened=True)
 
 
-def _redacted(value: Any, redaction: Redaction, taken: Iterable[str]) -> Any:
+def redacted(
+    value: Any, redaction: Redaction = DEFAULT_REDACTION, taken: Iterable[str] = ()
+) -> Any:
     # All secrets are found first: one may be recognisable in one place and bare in an earlier one.
-    found = [*redaction.values, *_secrets(value, redaction)]
+    found = [*redaction.values, *secrets_in(value, redaction)]
     secrets = [line for text in found for line in _lines(text) if line not in redaction.keep]
     if not secrets:
         return value
@@ -94,13 +96,17 @@ def _lines(secret: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("-----")]
 
 
-def _secrets(value: Any, redaction: Redaction) -> Iterator[str]:
+def secrets_in(value: Any, redaction: Redaction = DEFAULT_REDACTION) -> Iterator[str]:
     named = {name.lower() for name in redaction.fields}
     for key, item in _fields(value):
         if key.lower() in named:
             yield from _leaves(item)
-        elif redaction.builtin and isinstance(item, str) and _SECRET_FIELD.search(key):
-            yield from _plausible(_SCHEME.sub("", item))
+        elif redaction.builtin and _SECRET_FIELD.search(key):
+            # A header's values may come as a list. One such as `token_scopes` holds no secret.
+            is_header = isinstance(item, list | tuple) and "_" not in key
+            for text in item if is_header else [item]:
+                if isinstance(text, str):
+                    yield from _plausible(_SCHEME.sub("", text))
     for text in dict.fromkeys(texts(value)):
         for readable in (text, *decodings(text)):
             yield from _in_text(readable, redaction)
@@ -132,7 +138,7 @@ def _fields(value: Any) -> Iterator[tuple[str, Any]]:
 
 def _leaves(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
+        for _, item in members(value):
             yield from _leaves(item)
     elif value is not None and not isinstance(value, bool):
         yield str(value)

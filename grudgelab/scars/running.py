@@ -1,6 +1,8 @@
 """Capturing a run with real tools, replaying one in a cassette, and extending a cassette."""
 
+import os
 from collections.abc import Mapping
+from contextlib import chdir
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -61,6 +63,9 @@ def capture(
 
 def replay(agent: AgentLike, cassette: Cassette, *, limits: Limits = DEFAULT_LIMITS) -> Replay:
     """Run an agent in a frozen world. No real tool is called."""
+    if not isinstance(cassette, Cassette):
+        kind = type(cassette).__name__
+        raise InputError(f"A {kind} cannot be replayed. Pass a cassette: Cassette.from_trace(...).")
     found = load_agent(agent)
     log = _run(found, cassette.task, cassette, {}, limits)
     trace = log.trace(found.name)
@@ -93,5 +98,6 @@ def _run(agent: Agent, task: str, cassette: Cassette | None, tools: Tools, limit
     if not isinstance(tools, Mapping) or not all(map(callable, tools.values())):
         raise InputError(f"{agent.name}: the tools must be a dict of functions, by name.")
     log = Log(task, limits.steps)
-    run_bounded(agent.run, World(log, cassette, tools), log, limits.seconds)
+    with chdir(os.curdir):  # An agent that changes folder must not move the files saved later.
+        run_bounded(agent.run, World(log, cassette, tools), log, limits.seconds)
     return log

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from grudgelab.errors import InputError
 from grudgelab.scars.cassette import Cassette, Entry
-from grudgelab.scars.redaction import redact_cassette, redact_trace
+from grudgelab.scars.redaction import redact_cassette, redact_trace, redacted
 from grudgelab.scars.scar import Scar, Trials
 from grudgelab.scars.trace import Trace
 
@@ -27,7 +27,10 @@ def screened_scar(scar: Scar) -> Scar:
     if admission:
         admission = replace(admission, bad=_trials(admission.bad), fixed=_trials(admission.fixed))
     controls = tuple(map(screened_trace, scar.controls))
-    return replace(scar, cassette=cassette, admission=admission, controls=controls)
+    if retirement := scar.retirement:
+        scar = replace(scar, retirement=replace(retirement, reason=redacted(retirement.reason)))
+    note = redacted(scar.note)
+    return replace(scar, note=note, cassette=cassette, admission=admission, controls=controls)
 
 
 def _holds_secrets(scar: Scar) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -57,6 +57,13 @@ def comparable(value: Any) -> Hashable:
     if isinstance(value, bool):
         return _TRUE if value else _FALSE
     return value  # type: ignore[no-any-return]
+
+
+def members(value: Any) -> Iterable[tuple[Any, Any]]:
+    """What an object or a list holds, each under its key or position."""
+    if isinstance(value, dict):
+        return value.items()
+    return enumerate(value) if isinstance(value, list | tuple) else ()
 
 
 def texts(value: Any) -> Iterator[str]:

@@ -6,12 +6,14 @@ import threading
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from contextvars import copy_context
+from itertools import chain
 from typing import Any, NoReturn
 
 from msgspec.structs import replace
 
 from grudgelab.scars.cassette import Cassette
 from grudgelab.scars.matching import Stock
+from grudgelab.scars.own_secrets import respellings
 from grudgelab.scars.tool_errors import describe, rebuilt
 from grudgelab.scars.trace import Call, Ending, Trace
 from grudgelab.scars.values import as_json, copied
@@ -117,7 +119,7 @@ class World:
             self._log.stop(Ending.CRASHED, "world.call takes a tool's name and a dict.")
         sent = self._as_json(dict(args or {}), "The arguments of", tool)
         with self._log.lock:
-            position = self._stock.take(tool, sent)
+            position = self._take(tool, sent)
             if position is None:
                 call = Call(tool, sent, answered=False)
             else:
@@ -127,6 +129,12 @@ class World:
             if position is None and self._replaying and tool not in self._tools:
                 self._log.stop(Ending.DIVERGED, self._miss(index, call))
         return index, call
+
+    def _take(self, tool: str, args: dict[str, Any]) -> int | None:
+        for spelled in chain([args], respellings(tool, args, self._entries)):
+            if (position := self._stock.take(tool, spelled)) is not None:
+                return position
+        return None
 
     def _start(self, call: Call) -> Any:
         if call.tool not in self._tools:

@@ -47,6 +47,8 @@ class Attempt:
     count: int
     size: int
     """The candidate's items, and their UTF-8 bytes."""
+    why: str | None = None
+    """Why the failure did not show, if the test can say."""
 
     @property
     def indexes(self) -> list[int]:

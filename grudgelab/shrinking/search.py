@@ -86,6 +86,31 @@ class Search:
                 return True
         return False
 
+    def retest(self, candidate: World, phase: str) -> bool:
+        """A fresh call, whatever is remembered of that candidate."""
+        failed = self._call(candidate)
+        self._record(candidate, mask_of(candidate, len(self.original)), phase, failed)
+        return failed
+
+    def go_back(self, candidate: World, phase: str) -> bool:
+        """Make a larger world the best, once it has failed again."""
+        for _ in range(FIRST_TRIES):
+            if failed := self._call(candidate):
+                self._best_rank = None
+            self._record(candidate, mask_of(candidate, len(self.original)), phase, failed)
+            if failed:
+                return True
+        return False
+
+    def take_as_flaky(self) -> None:
+        """From now on, and for the passes remembered so far, a pass is weak evidence."""
+        self.noise.flaky = True
+        self._verdicts = {key: True for key, failed in self._verdicts.items() if failed}
+
+    def why_it_passed(self) -> str | None:
+        """A subclass whose test can tell gives the reason for the latest pass, for the history."""
+        return None
+
     def _reproduce(self) -> None:
         tries = min(FIRST_TRIES if self.noise.flaky else 1, self._budget or FIRST_TRIES)
         for _ in range(tries):
@@ -115,7 +140,8 @@ class Search:
             for index, text in candidate.items()
             if text != self.best.get(index, self.original[index])
         )
-        attempt = Attempt(phase, failed, kept, mask, edits, *rank)
+        why = None if failed else self.why_it_passed()
+        attempt = Attempt(phase, failed, kept, mask, edits, *rank, why)
         self.history.append(attempt)
         self.noise.shown += failed
         if kept:

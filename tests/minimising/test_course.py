@@ -109,9 +109,8 @@ def test_a_saved_scar_gives_back_the_shrink(admitted, tmp_path):
     assert (saved.original, saved.cassette) == (result.original, result.cassette)
     assert saved.to_dict() == result.to_dict()
     assert saved.evidence == result.evidence
-    for stored, live in zip(saved.steps, result.steps, strict=True):
-        assert (stored.kept, stored.dropped, stored.cut) == (live.kept, live.dropped, live.cut)
-        assert (stored.outcome is Outcome.REPRODUCED) == (live.outcome is Outcome.REPRODUCED)
+    assert saved.steps == result.steps
+    assert {Outcome.HELD, Outcome.DIVERGED} & {step.outcome for step in saved.steps}
 
 
 def test_a_scar_without_a_usable_history_says_so():
@@ -149,7 +148,7 @@ def test_a_hung_agent_is_not_tried_thirty_times():
 def test_bad_input_is_refused_before_any_replay():
     with pytest.raises(gl.PredicateError):
         gl.shrink(pytest.fail, TRACE, "never ever")
-    with pytest.raises(gl.InputError, match="list cannot be shrunk"):
+    with pytest.raises(gl.InputError, match="list is no recording"):
         gl.shrink(turn_by_turn, [], PREDICATE)
     with pytest.raises(gl.InputError, match="budget"):
         gl.shrink(turn_by_turn, TRACE, PREDICATE, budget=0)
