@@ -41,13 +41,13 @@ def watch_shrink(
     **options: Any,
 ) -> Shrink:
     """`shrink`, with the same options and result, shown as it runs."""
-    is_live, shown = is_live(), None
+    watched, shown = is_live(), None
 
     def follow(so_far: Shrink) -> None:
         nonlocal shown
         if shown:
             shown.view.follow(so_far)
-        elif is_live:
+        elif watched:
             shown = _Outputs(ShrinkView(so_far, note))
         if on_step:
             on_step(so_far)
