@@ -10,7 +10,7 @@ def destination(name: str, given: object, suffix: str) -> Path:
     """Insisting on the suffix keeps a slip from replacing a rules file or a transcript."""
     if not str(given).lower().endswith(suffix):
         raise InputError(f"{name}={given!r}: should be one file name that ends in {suffix}.")
-    if str(given).lower().endswith((".scar.json", ".cassette.json")):
+    if suffix == ".json" and str(given).lower().endswith((".scar.json", ".cassette.json")):
         raise InputError(f"{name}={given!r}: is named like a Scar or a cassette, not a report.")
     path = Path(str(given)).expanduser()
     if os.path.exists(path) and not path.is_file():
