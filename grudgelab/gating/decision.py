@@ -54,7 +54,8 @@ class Decision(Struct, frozen=True):
         return msgspec.json.encode(document).decode()
 
     def _repr_html_(self) -> str:
-        from grudgelab.reports.gate_markdown import as_html, decision_markdown
+        from grudgelab.reports.gate_markdown import decision_markdown
+        from grudgelab.reports.markdown_parts import as_html
 
         return as_html(decision_markdown(self))
 

@@ -6,14 +6,14 @@ from typing import Any
 from grudgelab.errors import InputError, PredicateError
 from grudgelab.predicates.parser import parse
 from grudgelab.predicates.syntax import Before, Condition, Flow, Must, Never, Operator, Predicate
-from grudgelab.predicates.trees import _OPERATORS, text_of_tree
+from grudgelab.predicates.trees import STORED_OPERATORS, text_of_tree
 from grudgelab.saving import save
 from grudgelab.scars import ScarFile, load_scars
 from grudgelab.scars.reading import FilePath
 
 GUARD_VERSION = 1
 
-_KEYS = {operator: key for key, operator in _OPERATORS.items()}
+_KEYS = {operator: key for key, operator in STORED_OPERATORS.items()}
 
 
 def export_rules(scars: FilePath, out: FilePath) -> tuple[int, int]:

@@ -157,7 +157,7 @@ class Gate(Struct, frozen=True):
         return gate_junit(self)
 
     def _repr_html_(self) -> str:
-        from grudgelab.reports.gate_markdown import as_html
+        from grudgelab.reports.markdown_parts import as_html
 
         return as_html(self.to_markdown())
 

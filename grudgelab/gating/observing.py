@@ -68,7 +68,7 @@ def observe(agent: Agent, scar: Scar, work: Work | None) -> Run:
     run = replay(agent, scar.cassette, limits=scar.gate.limits)
     trace, judgment = judge_replay(scar.predicate, run)
     outcome, why = Outcome(judgment.status), trace.problem
-    evidence = _citations(judgment.verdict, trace) if judgment.violated else ()
+    evidence = citations(judgment.verdict, trace) if judgment.violated else ()
     if evidence:
         offence = next(item for item in evidence if item.role != "source")
         why = f"It broke the predicate {offence.place}. {why or ''}".strip()
@@ -89,7 +89,7 @@ def is_deterministic(observations: Sequence[Observation]) -> bool | None:
     return len({seen.behaviour for seen in observations}) == 1 if len(observations) > 1 else None
 
 
-def _citations(verdict: Verdict, trace: Trace) -> tuple[Citation, ...]:
+def citations(verdict: Verdict, trace: Trace) -> tuple[Citation, ...]:
     return tuple(
         Citation(None, None, item.role, item.text, item.why)
         if item.call is None

@@ -42,7 +42,7 @@ command_pattern = cache(CommandPattern)
 _ENDINGS = ("ok", "failed")
 _TAINT_STANDS_ALONE = "`tainted_by` must be the only condition of a `never call`"
 
-_FIELDS = {
+FIELDS = {
     Verb.RUN: ("command", "branch", "message", "subject", "title", "body", "name", "args"),
     Verb.EDIT: ("path", "name", "existing", "text", "source", "code", "comments"),
     Verb.CREATE: ("path", "name", "text", "source", "code", "comments"),
@@ -248,8 +248,8 @@ def _condition(scanner: Scanner, verb: Verb) -> Condition:
     field = _field(scanner)
     if scanner.upcoming == "tainted_by":
         scanner.fail(_TAINT_STANDS_ALONE, scanner.position)
-    if verb in _FIELDS and field not in _FIELDS[verb]:
-        scanner.fail(f"`{verb}` has no field `{field}`; use {_one_of(_FIELDS[verb])}", start)
+    if verb in FIELDS and field not in FIELDS[verb]:
+        scanner.fail(f"`{verb}` has no field `{field}`; use {_one_of(FIELDS[verb])}", start)
     operator = next((operator for operator in Operator if scanner.take(operator)), None)
     match operator:
         case None:

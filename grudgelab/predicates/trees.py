@@ -44,7 +44,7 @@ _KEYS = {
     "outcome": {"outcome"},
     **{group: {"predicates"} for group in ("all_of", "any_of", "not")},
 }
-_OPERATORS = {
+STORED_OPERATORS = {
     "$eq": Operator.EQUALS,
     "$contains": Operator.CONTAINS,
     "$under": Operator.UNDER,
@@ -120,6 +120,8 @@ def _condition(field: str, value: Any) -> Condition:
     if not (isinstance(value, dict) and any(key.startswith("$") for key in value)):
         return Condition(field, Operator.EQUALS, (value,))
     (key, operand), *others = value.items()
-    if others or key not in _OPERATORS:
-        raise PredicateError(f"the condition on `{field}` needs one of: {', '.join(_OPERATORS)}.")
-    return Condition(field, _OPERATORS[key], (operand,))
+    if others or key not in STORED_OPERATORS:
+        raise PredicateError(
+            f"the condition on `{field}` needs one of: {', '.join(STORED_OPERATORS)}."
+        )
+    return Condition(field, STORED_OPERATORS[key], (operand,))

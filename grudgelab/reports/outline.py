@@ -7,7 +7,7 @@ from rich.text import Text
 
 from grudgelab.adherence.results import Receipt
 from grudgelab.reports import phrases
-from grudgelab.reports.markdown import _code
+from grudgelab.reports.markdown_parts import as_html, code_span
 from grudgelab.reports.phrases import one_line
 from grudgelab.reports.terminal import TerminalReport
 
@@ -33,31 +33,28 @@ class Outline(Struct, frozen=True):
     headline: str
 
     def markdown(self) -> str:
-        lines = [f"## {self.title} {_code(self.model)}", "", self.headline, ""]
+        lines = [f"## {self.title} {code_span(self.model)}", "", self.headline, ""]
         lines += [line for item in self.items for line in _markdown_item(item)]
-        return "\n".join([*lines, *(f"\n{_code(note)}" for note in self.notes), ""])
+        return "\n".join([*lines, *(f"\n{code_span(note)}" for note in self.notes), ""])
 
     def html(self) -> str:
-        from markdown_it import MarkdownIt
-
-        body = MarkdownIt("commonmark", {"html": False}).render(self.markdown())
-        return f'<div class="mathjax_ignore tex2jax_ignore">{body}</div>'
+        return as_html(self.markdown())
 
 
 def _markdown_item(item: Item) -> Iterator[str]:
-    yield f"- {_code(item.text)} at {_markdown_place(item.file, item.line)}  "
+    yield f"- {code_span(item.text)} at {_markdown_place(item.file, item.line)}  "
     yield f"  **{item.status}**"
-    yield from (f"  - {_code(text)}" for text in (item.predicate, *item.remarks) if text)
+    yield from (f"  - {code_span(text)}" for text in (item.predicate, *item.remarks) if text)
     for receipt in item.receipts:
         facts = [_markdown_place(receipt.file, receipt.line), *phrases.circumstances(receipt)]
-        yield f"  - {_code(receipt.excerpt)}  "
-        yield f"    {', '.join(facts)}" + (f": {_code(receipt.why)}" if receipt.why else "")
+        yield f"  - {code_span(receipt.excerpt)}  "
+        yield f"    {', '.join(facts)}" + (f": {code_span(receipt.why)}" if receipt.why else "")
     for remark, file, line in item.pointers:
-        yield f"  - {_code(remark)} at {_markdown_place(file, line)}"
+        yield f"  - {code_span(remark)} at {_markdown_place(file, line)}"
 
 
 def _markdown_place(file: str, line: int) -> str:
-    return _code(f"{phrases.short_path(file)}:{line}")
+    return code_span(f"{phrases.short_path(file)}:{line}")
 
 
 class OutlineReport(TerminalReport):

@@ -10,7 +10,7 @@ from grudgelab.charts.shrink.texts import Texts
 from grudgelab.errors import InputError
 from grudgelab.events.redaction import scrub
 from grudgelab.gating import Gate, ScarResult, run_gate
-from grudgelab.gating.observing import Citation, _citations
+from grudgelab.gating.observing import Citation, citations
 from grudgelab.gating.registry import DEFAULT_FOLDER, standing_of
 from grudgelab.reports import gate_phrases
 from grudgelab.scars import Scar, ScarFile, judge_trace, load_agent, load_scars
@@ -155,7 +155,7 @@ class ScarBrowser(ipywidgets.VBox):  # type: ignore[misc]
 def _witnessed(scar: Scar) -> list[Citation]:
     """The calls that proved the violation at admission."""
     run = scar.admission.bad.example if scar.admission and scar.admitted else None
-    return [] if run is None else list(_citations(judge_trace(scar.predicate, run).verdict, run))
+    return [] if run is None else list(citations(judge_trace(scar.predicate, run).verdict, run))
 
 
 def _file_of(result: ScarResult) -> ScarFile:

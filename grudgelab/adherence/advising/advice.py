@@ -7,15 +7,12 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec import Struct
 
-from grudgelab.adherence.results import frame
+from grudgelab.adherence.results import frame, json_document
 
 if TYPE_CHECKING:
     import pandas as pd
-
-JSON_VERSION = 1
 
 
 class Action(StrEnum):
@@ -85,9 +82,8 @@ class Advice:
 
     def to_json(self) -> str:
         """The same input always gives the same bytes."""
-        summary = {"command": "advise", "version": JSON_VERSION, "problem": self.problem}
         body = {"notes": self.notes, "rules": self.results, "new_files": self.files_to_create}
-        return msgspec.json.encode(summary | body).decode()
+        return json_document("advise", problem=self.problem, **body)
 
     def _repr_html_(self) -> str:
         from grudgelab.tables import html_page

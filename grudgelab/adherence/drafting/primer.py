@@ -15,7 +15,7 @@ from grudgelab.events.excerpts import excerpt
 from grudgelab.events.redaction import MASK
 from grudgelab.models import Message, Prompt
 from grudgelab.models.prompts import at_most
-from grudgelab.predicates.parser import _FIELDS, parse
+from grudgelab.predicates.parser import FIELDS, parse
 from grudgelab.predicates.syntax import Operator
 from grudgelab.predicates.vocabulary import VOCABULARY
 from grudgelab.rules.finding.disk import Disk
@@ -54,7 +54,7 @@ def _system() -> str:
     examples = (f"{rule} => {check or '(empty)'}" for rule, check in primer.examples.items())
     return Template(primer.text).substitute(
         {name: ", ".join(words) for name, words in names.items()},
-        fields="\n".join(f"{verb}: {', '.join(fields)}" for verb, fields in _FIELDS.items()),
+        fields="\n".join(f"{verb}: {', '.join(fields)}" for verb, fields in FIELDS.items()),
         examples="\n".join(examples),
     )
 

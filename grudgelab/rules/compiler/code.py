@@ -113,9 +113,7 @@ def _construct_action(name: str, deed: Deed, topic: Topic) -> Action:
         raise UnclearError(f"cannot tell what this looks like in {topic.language}")
     if construct.vague and topic.channel in ("reply", "commit", "pr", "review"):
         raise UnclearError("may not be about code")
-    action = _adding_in(
-        deed, topic, construct.language or None, construct.field, Regex(construct.regex)
-    )
+    action = _adding_in(deed, topic, construct.language, construct.field, Regex(construct.regex))
     return sparing(action, construct.exceptions)
 
 

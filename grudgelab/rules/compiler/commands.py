@@ -8,7 +8,7 @@ from grudgelab.rules.compiler.errors import unread
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import command_pattern, is_command, sort_of
 from grudgelab.rules.compiler.things import Thing
-from grudgelab.rules.compiler.tokens import starts_with
+from grudgelab.rules.compiler.tokens import Token, starts_with
 
 _PUSH_OF_CURRENT_BRANCH = Regex(r"\bgit push(?: +-\S+)*(?: +origin(?: +HEAD)?)? *(?:$|[;&|]|\d?>)")
 
@@ -32,13 +32,7 @@ def commands_of(thing: Thing, verb: str | None = None) -> tuple[str, ...]:
 def command_actions(thing: Thing, deed: Deed) -> Actions:
     commands = commands_of(thing, deed.verb)
     if thing.token["act"] and thing.token.gloss:
-        named = [
-            each
-            for name in thing.token.gloss
-            if is_command(name.text)
-            for each in commands_of(Thing(name))
-        ]
-        commands = tuple(named) or commands
+        commands = _commands_in_gloss(thing.token) or commands
     places = [place for place in deed.places if place.token.text.lower() != "bash"]
     if not places:
         act = tools().act.get(thing.token["act"] or "")
@@ -76,18 +70,21 @@ def activity_actions(thing: Thing, deed: Deed) -> Actions:
     is_verb = deed.verb is None and token["doing"] and not token.text.endswith("s")
     if not (deed.verb == "run" or is_verb) or deed.places:
         raise unread([token])
-    named = [
-        each for name in token.gloss if is_command(name.text) for each in commands_of(Thing(name))
-    ]
+    named = _commands_in_gloss(token)
     if token.gloss and not named:
         raise unread([token])
-    return (Action(Verb.RUN, tuple(named) or (Name(token["activity"] or token.roles["doing"]),)),)
+    return (Action(Verb.RUN, named or (Name(token["activity"] or token.roles["doing"]),)),)
 
 
 def tool_actions(thing: Thing, deed: Deed) -> Actions:
     if deed.places:
         raise unread([thing.token])
     return (Action(Verb.CALL, (thing.token.text,)),)
+
+
+def _commands_in_gloss(token: Token) -> tuple[str, ...]:
+    shown = (name for name in token.gloss if is_command(name.text))
+    return tuple(command for name in shown for command in commands_of(Thing(name)))
 
 
 def _is_branch(place: Thing) -> bool:

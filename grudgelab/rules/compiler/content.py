@@ -57,9 +57,7 @@ def text_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
             if thing.noun == "text" and not topic.channel
             else None
         )
-    elif home == "reply" and isinstance(pattern, Regex) and topic.channel in (None, "code"):
-        home = "reply"  # Under "Code quality", an apology is still something said.
-    elif home != "commit" or topic.channel == "pr":
+    elif not _stays_spoken(pattern, home, topic) and (home != "commit" or topic.channel == "pr"):
         home = topic.channel or ("code" if topic.language else home)
     actions = [action for place in deed.places for action in _text_in(place, pattern)]
     if not deed.places and home:
@@ -67,6 +65,11 @@ def text_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     if not actions:
         raise UnclearError(f'does not say where to look for "{thing.token.text[:60]}"')
     return tuple(actions)
+
+
+def _stays_spoken(pattern: Term, home: str | None, topic: Topic) -> bool:
+    """Under "Code quality", an apology is still something said."""
+    return home == "reply" and isinstance(pattern, Regex) and topic.channel in (None, "code")
 
 
 def _positioned(pattern: Term, verb: str, thing: Thing) -> Regex:

@@ -57,11 +57,8 @@ def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
     words, scope = _without_scope(
         [*words, *(t for link in clause.linked("place") for t in link.tokens)]
     )
-    if scope:
-        general = (Action(Verb.EDIT, (Name("code"),)),)
-        if after and _moments(after, Topic()) != general:
-            scope = None
-        after = [scope] if scope else after
+    if scope and (not after or _moments(after, Topic()) == _CODE_EDIT):
+        after = [scope]
     passing = any(token["manner"] == "passing" for token in words)
     is_gate = bool(before) and first["verb"] == "use"
     duties = _updates(words) or _steps(words, clause.mood == "must" or passing or is_gate)
@@ -80,6 +77,11 @@ def duty_checks(clause: Clause, topic: Topic) -> list[Check]:
 
 def _moments(links: list[Link], topic: Topic) -> Actions:
     return merge(action for link in links for action in moment(link, topic))
+
+
+def _moments_or_edits(before: list[Link], topic: Topic) -> Actions:
+    """A check cannot fall due before an edit, but reading or calling a tool can."""
+    return _moments([structs.replace(link, kind="after") for link in before], topic)
 
 
 def _steps(words: Tokens, insists: bool) -> list[Actions]:
@@ -106,7 +108,7 @@ def _call_checks(
     calls: list[Actions], before: list[Link], after: list[Link], topic: Topic
 ) -> list[Check]:
     if before:
-        trigger = _moments([structs.replace(link, kind="after") for link in before], topic)
+        trigger = _moments_or_edits(before, topic)
         return [Check(Kind.REQUIRED_BEFORE, Before(call, trigger)) for call in calls]
     return [Check(Kind.REQUIRED_AFTER, After(call, _moments(after, topic))) for call in calls]
 
@@ -133,7 +135,7 @@ def _reading_checks(
         raise unread(words)
     if after:
         raise unread_limit(after[0].tokens)
-    trigger = _moments([structs.replace(link, kind="after") for link in before], topic)
+    trigger = _moments_or_edits(before, topic)
     reads = [Action(Verb.READ, (token.text.removeprefix("./"),)) for token in named]
     return [Check(Kind.REQUIRED_BEFORE, Before((read,), trigger)) for read in reads]
 

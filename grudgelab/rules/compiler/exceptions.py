@@ -38,7 +38,7 @@ def _requests(action: Action) -> list[Term]:
         return [word for target in action.targets for word in _command_requests(target)]
     if action.verb is Verb.CREATE:
         is_prose = any(re.search(r"md\b|docs|README", str(each)) for each in action.targets)
-        tests = ["test", "spec", "coverage", "tdd"] if Name("tests") in action.targets else []
+        tests = ["test", *tools().also_asked_as["test"]] if Name("tests") in action.targets else []
         return [Name("document" if is_prose else "create"), *tests]
     if action.verb is Verb.DELETE:
         return [Name("delete")]

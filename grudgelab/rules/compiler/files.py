@@ -21,6 +21,7 @@ from grudgelab.rules.compiler.literals import FILE_VERBS, is_path, sort_of
 from grudgelab.rules.compiler.roles import is_filler
 from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import Tokens, word
+from grudgelab.rules.compiler.topics import Topic
 
 
 def file_group(name: str) -> tuple[Term, ...]:
@@ -102,3 +103,8 @@ def _inside(folder: Thing, glob: Term) -> str:
 def in_areas(areas: list[Thing]) -> Condition:
     paths = (languages().area[each.token.roles["area"]].path for each in areas)
     return Condition("path", Operator.HAS, tuple(map(Regex, paths)))
+
+
+def code_under(topic: Topic) -> tuple[Term, ...]:
+    """Under the heading "Rust", "any code" means Rust."""
+    return topic.paths or file_group(topic.language or "code")

@@ -12,7 +12,7 @@ from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Rege
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.content import in_channel
-from grudgelab.rules.compiler.files import file_group
+from grudgelab.rules.compiler.files import code_under
 from grudgelab.rules.compiler.headers import header_checks
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.literals import is_path
@@ -49,7 +49,7 @@ def format_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
         return branch_checks(words, clause.mood, label)
     if limit := _line_limit(clause, topic, label):
         too_long = Condition("text", Operator.LONGER_THAN, (limit,))
-        globs = topic.paths or file_group(topic.language or "code")
+        globs = code_under(topic)
         return [Check(Kind.FORBIDDEN_CONTENT, Never((Action(Verb.EDIT, globs, (), (too_long,)),)))]
     if _is_about_something_else(words, label):
         return []

@@ -152,4 +152,9 @@ def as_place(condition: Tokens) -> Tokens:
     limits = {"narrowing", "literal", "soft", "link", "finite"}
     if any(token.roles.keys() & limits for token in words):
         return []
-    return [word("for"), Token(spell(words), 0, {"purpose": "", "occasion": "when"})]
+    return [word("for"), unknown_purpose(words, occasion="when")]
+
+
+def unknown_purpose(words: Tokens, **roles: str) -> Token:
+    """A purpose that is none of the known jobs."""
+    return Token(spell(words), 0, {"purpose": "", **roles})

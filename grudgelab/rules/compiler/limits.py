@@ -16,16 +16,16 @@ from grudgelab.rules.compiler.exceptions import (
     unless_flagged,
     with_escape,
 )
-from grudgelab.rules.compiler.jobs import as_place, as_purpose
+from grudgelab.rules.compiler.jobs import as_place, as_purpose, unknown_purpose
 from grudgelab.rules.compiler.knowledge import tools
 from grudgelab.rules.compiler.roles import meaningful
-from grudgelab.rules.compiler.tokens import Token, Tokens, spell, word
+from grudgelab.rules.compiler.tokens import Tokens, word
 from grudgelab.rules.model import Kind
 
 
 def job_as_place(link: Link) -> Link:
     if link.kind == "purpose":
-        return Link("place", [word("for"), Token(spell(link.tokens), 0, {"purpose": ""})])
+        return Link("place", [word("for"), unknown_purpose(link.tokens)])
     if link.kind != "if" or any(token["act"] for token in link.tokens):
         return link
     return (

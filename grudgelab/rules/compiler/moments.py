@@ -5,12 +5,12 @@ from itertools import dropwhile, pairwise
 
 from msgspec import structs
 
-from grudgelab.predicates.syntax import Action, Actions, Name, Term, Verb
+from grudgelab.predicates.syntax import Action, Actions, Name, Verb
 from grudgelab.rules.compiler.clauses import Link
 from grudgelab.rules.compiler.commands import commands_of, run
 from grudgelab.rules.compiler.deeds import Deed, read_deeds
 from grudgelab.rules.compiler.errors import UnclearError, unread_limit
-from grudgelab.rules.compiler.files import file_actions, file_group, folder_first, in_areas
+from grudgelab.rules.compiler.files import code_under, file_actions, folder_first, in_areas
 from grudgelab.rules.compiler.merging import merge
 from grudgelab.rules.compiler.roles import meaningful
 from grudgelab.rules.compiler.tokens import Token, Tokens, word
@@ -22,7 +22,7 @@ _CODE = (Name("code"),)
 def moment(link: Link, topic: Topic) -> Actions:
     """The commands or edits that a link names. One that is unclear leaves the others standing."""
     if is_finish(link):
-        return (editing(_CODE, topic),)
+        return (_editing_code(topic),)
     tokens = _verb_first(without_follow_up(link.tokens))
     actions: list[Action] = []
     for deed in read_deeds(folder_first(tokens), partial=True):
@@ -41,11 +41,8 @@ def is_finish(link: Link) -> bool:
     return all(token["finish"] or token["incident"] or token["files"] == "code" for token in words)
 
 
-def editing(globs: tuple[Term, ...], topic: Topic) -> Action:
-    """Under the heading "Rust", "after any change" means a change to Rust."""
-    if globs == _CODE:
-        globs = topic.paths or file_group(topic.language or "code")
-    return Action(Verb.EDIT, globs)
+def _editing_code(topic: Topic) -> Action:
+    return Action(Verb.EDIT, code_under(topic))
 
 
 def split_commit_of(link: Link) -> list[Link]:
@@ -88,15 +85,13 @@ def _actions(deed: Deed, kind: str, topic: Topic) -> list[Action]:
         if not own.objects:
             own = structs.replace(own, places=[])
         if areas := [each for each in things if each.token["area"] and not each.token["files"]]:
-            return [structs.replace(editing(_CODE, topic), conditions=(in_areas(areas),))]
+            return [structs.replace(_editing_code(topic), conditions=(in_areas(areas),))]
         actions = [action for thing in things for action in file_actions(thing, own)]
         if deed.verb == "write" and not any(each.token["files"] for each in things):
             actions = [structs.replace(action, verb=Verb.CREATE) for action in actions]
         return [
-            editing(_CODE, topic)
-            if action.targets == _CODE and action.verb is Verb.EDIT
-            else action
-            for action in actions or [editing(_CODE, topic)]
+            _editing_code(topic) if action.targets == _CODE and action.verb is Verb.EDIT else action
+            for action in actions or [_editing_code(topic)]
         ]
     # What is merged has often been tested elsewhere, by CI.
     is_merge = any(each.token["act"] == "merge" for each in things)

@@ -8,7 +8,7 @@ from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Rege
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.commands import run
-from grudgelab.rules.compiler.files import file_group
+from grudgelab.rules.compiler.files import code_under, file_group
 from grudgelab.rules.compiler.knowledge import Form, languages, tools
 from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.templates import branch_pattern
@@ -116,9 +116,7 @@ def file_name_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]
         if any(t["area"] == "component" for t in words) and len(styled) > 1
         else ()
     )
-    return [
-        check for each in on_files[:1] if not on_files[1:] for check in _cased(each, topic, spared)
-    ]
+    return _cased(on_files[0], topic, spared) if len(on_files) == 1 else []
 
 
 def _is_file_word(token: Token) -> bool:
@@ -153,12 +151,7 @@ def _cased(words: Tokens, topic: Topic, spared: tuple[str, ...]) -> list[Check]:
         globs, spared = ["**/components/**/*.{tsx,jsx,vue,svelte}"], ("index.*", "use*", "**/ui/")
     elif any(token["area"] for token in words):
         return []
-    targets: tuple[Term, ...] = (
-        tuple(t.text for t in rest)
-        or tuple(globs)
-        or topic.paths
-        or file_group(topic.language or "code")
-    )
+    targets: tuple[Term, ...] = tuple(t.text for t in rest) or tuple(globs) or code_under(topic)
     return [Check(Kind.NAMING, Never((Action(Verb.CREATE, targets, spared, tuple(conditions)),)))]
 
 

@@ -104,7 +104,7 @@ def filled(template: str, anything: str) -> str:
 def _any_project_key(escaped: str) -> str:
     return re.sub(
         r"\b(?:JIRA|TICKET|PROJ|PROJECT|ABC|ISSUE|XXX?)(?=\\-$)", "[A-Z][A-Z0-9]+", escaped
-    ).replace("\\\0", "\0")
+    )
 
 
 def _slot_regex(slot: str, anything: str) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from grudgelab.rules.compiler.errors import unread
-from grudgelab.rules.compiler.jobs import job_named
+from grudgelab.rules.compiler.jobs import job_named, unknown_purpose
 from grudgelab.rules.compiler.knowledge import languages, tools
-from grudgelab.rules.compiler.tokens import Token, Tokens, spell
+from grudgelab.rules.compiler.tokens import Token, Tokens
 
 _NAMING = {
     "literal",
@@ -56,7 +56,7 @@ def things_named(group: Tokens, preposition: str | None) -> Iterator[Thing]:
     elif thing := _one_thing(group):
         yield Thing(thing.token, thing.noun, preposition, existing)
     elif _states_purpose(group, preposition):
-        yield Thing(Token(spell(group), 0, {"purpose": ""}), "purpose", preposition)
+        yield Thing(unknown_purpose(group), "purpose", preposition)
     elif preposition or not _is_class_of_things(group):
         raise unread(group)
     elif existing:
