@@ -9,6 +9,8 @@ from grudgelab.events.secret_shapes import ANY_NAME, NAMED, OTHERS, TOKENS
 MASK = "[redacted]"
 
 _LONG_RUN = b"w" * 15
+_ESCAPE = r'\\[nrt"\\]'
+_UNESCAPED = {"\\n": "\n", "\\r": "\r", "\\t": "\t", '\\"': '"', "\\\\": "\\"}
 _AS_RUNS = re.sub(rb"[\w\x80-\xff-]", b"w", bytes(range(256)))
 
 
@@ -28,12 +30,31 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def compile_all() -> None:
     """Do now what would be done as each kind of secret first comes up."""
-    for pattern in (ANY_NAME, *NAMED, *(pattern for _, pattern in OTHERS + TOKENS)):
+    for pattern in (_ESCAPE, ANY_NAME, *NAMED, *(pattern for _, pattern in OTHERS + TOKENS)):
         _compiled(pattern)
     scrub("name@example.com")
 
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
+    yield from _shaped_spans(text)
+    if "\\" in text:
+        yield from _escaped_spans(text)
+    if "@" in text:
+        yield from address_spans(text)
+
+
+def _escaped_spans(text: str) -> Iterator[tuple[int, int]]:
+    r"""In JSON or `printf`, the letter of a `\n` passes for the start of the word after it."""
+    plain, count = _compiled(_ESCAPE).subn(lambda found: _UNESCAPED[found[0]], text)
+    if count and (spans := list(_shaped_spans(plain))):
+        from bisect import bisect_left  # A hook seldom gets here.
+
+        escapes = [found.start() - n for n, found in enumerate(_compiled(_ESCAPE).finditer(text))]
+        for start, end in spans:
+            yield start + bisect_left(escapes, start), end + bisect_left(escapes, end)
+
+
+def _shaped_spans(text: str) -> Iterator[tuple[int, int]]:
     lowered = text.replace("\u0130", "I").lower()  # The one letter whose lower case is longer.
     runs = text.encode("utf-8", "surrogatepass").translate(_AS_RUNS)
     by_hint = _by_hint(runs.find(_LONG_RUN) >= 0)
@@ -45,8 +66,6 @@ def secret_spans(text: str) -> Iterator[tuple[int, int]]:
         subject = lowered if pattern.startswith("(?i)") else text
         for found in _compiled(pattern).finditer(subject):
             yield found.span(found.lastindex or 0)
-    if "@" in text:
-        yield from address_spans(text)
 
 
 def address_spans(text: str) -> Iterator[tuple[int, int]]:

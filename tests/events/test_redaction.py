@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -99,3 +101,25 @@ def test_an_excerpt_keeps_its_mark_and_never_shows_part_of_a_secret(gap, other_g
     quoted = excerpt(text, len(before), len(before) + 6)
     assert quoted.parts[1] == "curl x"
     assert not {"Z", "q", "7"} & set(quoted.text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"sk-ant-api03-{FILL}",
+        f"hf_{FILL}",
+        "AKIA" + "Z7" * 8,
+        f"eyJ{FILL}.eyJ{FILL}.{FILL}",
+        f"Bearer {FILL}",
+        f"PASS={FILL}",
+        f'curl -u "admin:{FILL}" x',
+        f'deploy --token "{FILL}"',
+    ],
+)
+@pytest.mark.parametrize("lead", ["C:\\keys\n", '"keys"\t'])
+def test_secrets_are_replaced_in_text_that_is_written_as_json(lead, text):
+    clean = scrub(json.dumps(f"{lead}{text} and more"))
+    assert "Z" not in clean
+    assert clean.startswith(json.dumps(lead)[:-1])
+    assert clean.endswith(' and more"')
+    assert scrub(clean) == clean
