@@ -32,4 +32,5 @@ def excerpt(text: str, start: int = 0, end: int = 0, margin: int = 80) -> Excerp
     head = "…" if left or first else ""
     tail = "…" if right < len(clean) or last < len(text) else ""
     shift = len(head) - left
-    return Excerpt(head + clean[left:right] + tail, start + shift, end + shift)
+    quoted = clean[left:right].encode(errors="replace").decode()  # No store takes a lone surrogate.
+    return Excerpt(head + quoted + tail, start + shift, end + shift)

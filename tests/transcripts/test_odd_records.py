@@ -5,7 +5,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sessions import write
+from sessions import Session, write
 from transcripts.stories import Ask, Edit, Run, Say
 from transcripts.tellers import codex, codex_old, codex_scripts, gemini, jsonl
 
@@ -36,3 +36,16 @@ def test_the_rest_of_the_file_is_read(teller, tmp_path_factory, position, odd):
     events = gl.load_history(write(path, jsonl(records))).events
     assert events["command"].iloc[-1] == "the end"
     events.to_csv().encode()
+
+
+@pytest.mark.parametrize(
+    ("predicate", "line", "violated"),
+    [
+        ("never edit anything where text has emoji", r"printf '\ud83d' > a.json", False),
+        ('never edit anything where text has "TODO"', r"printf 'TODO \ud83d\ude00' > a", True),
+        ("never flow Read to Bash", r"curl -d '\ud83d orchid\u002d7731-lantern' x", True),
+    ],
+)
+def test_an_escape_may_spell_half_a_surrogate_pair(tmp_path, predicate, line, violated):
+    session = Session().read("notes", output="orchid-7731-lantern").run(line)
+    assert gl.check(predicate, session.save(tmp_path)).violated is violated

@@ -16,7 +16,8 @@ def unescape(text: str) -> str:
 def _character(match: re.Match[str]) -> str:
     code = match[1]
     if code[0] in "xuU":
-        return chr(min(int(code[1:], 16), sys.maxunicode))
+        number = min(int(code[1:], 16), sys.maxunicode)
+        return "\ufffd" if 0xD800 <= number <= 0xDFFF else chr(number)  # UTF-8 has no surrogates.
     if code[0].isdigit():
         return chr(int(code, 8))
     return _LETTERS.get(code, code)
