@@ -22,9 +22,14 @@ class Branches:
     def follow(self, call: ToolCall, text: str) -> None:
         if call.at.branch != self._recorded:
             self._entered, self._recorded = None, call.at.branch
-        may_switch = "checkout" in text or "switch" in text
-        if may_switch and (entered := _last_entered(read_shell(text).commands)):
-            self._entered = entered if call.result.outcome is Outcome.OK else None
+        if "checkout" not in text and "switch" not in text:
+            return
+        commands = read_shell(text).commands
+        if call.result.outcome is Outcome.OK:
+            self._entered = _last_entered(commands) or self._entered
+        # A line that went wrong may have done so only after its switch, unless that came last.
+        elif _last_entered(commands if call.result.outcome is Outcome.UNKNOWN else commands[:-1]):
+            self._entered = UNKNOWN
 
 
 def _last_entered(commands: Iterable[Command]) -> str | None:

@@ -26,6 +26,8 @@ class KnownBranch:
     def stamp(self, call: ToolCall) -> None:
         if self._name and call.at.cwd == self._folder:
             call.at = replace(call.at, branch=self._name)
+            if call.command and _moves_unseen(call.command):
+                self.forget()
         else:
             self.forget()
 
@@ -38,3 +40,10 @@ class KnownBranch:
         if len(names) == 1 and "checkout" not in command and "switch" not in command:
             self.learn(call.at.cwd, names.pop())
             self.stamp(call)
+
+
+def _moves_unseen(command: str) -> bool:
+    """The evaluator follows only a switch, and only one made in the line's own folder."""
+    if "checkout" in command or "switch" in command:
+        return bool(_ELSEWHERE.search(command))
+    return "branch -m" in command or "branch -M" in command or "branch --move" in command

@@ -282,3 +282,23 @@ def test_the_opening_branch_is_not_trusted_once_it_may_have_changed(tmp_path):
     rollout.run("ls", workdir="/elsewhere")
     branches = calls(rollout.save(tmp_path))["branch"].fillna("?").tolist()
     assert branches == ["main", "?", "fix", "fix", "?"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([("git checkout -b f && pytest", "Exit code: 1\n")], (False, 1)),
+        ([("cd /repo && git checkout -b f",)], (False, 1)),
+        ([("git branch -m f",)], (False, 1)),
+        ([("git switch -c f",), ("git switch main", "Exit code: 1\n")], (False, 0)),
+        ([("git switch -c f",), ("git switch main", "exec command rejected by user")], (False, 0)),
+        ([("git switch f", "Exit code: 1\n")], (True, 0)),
+        ([("cd api && git branch -a",)], (True, 0)),
+    ],
+)
+def test_a_branch_that_may_have_been_left_accuses_nobody(tmp_path, steps, expected):
+    rollout = Rollout(git={"branch": "main"}).message("user", "Go.")
+    for step in [*steps, ("git push",)]:
+        rollout.run(*step)
+    found = gl.check('never run "git push" where branch = "main"', rollout.save(tmp_path))
+    assert (found.violated, found.unclear) == expected
