@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Receipts(Sequence[Receipt]):
     """By time. Each is quoted and scrubbed when it is asked for, since a rough draft has many."""
 
-    def __init__(self, receipts: list[Receipt], hits: Mapping[str, Mapping[str, Hit]]) -> None:
+    def __init__(self, receipts: list[Receipt], hits: Mapping[tuple[str, str], Hit]) -> None:
         """`hits` are by file and event id, for the receipts that have no excerpt yet."""
         self._receipts, self._hits = receipts, hits
 
@@ -37,9 +37,8 @@ class Receipts(Sequence[Receipt]):
         if isinstance(index, slice):
             return Receipts(self._receipts[index], self._hits)
         receipt = self._receipts[index]
-        if receipt.file not in self._hits:
+        if (hit := self._hits.get((receipt.file, receipt.event_id))) is None:
             return receipt
-        hit = self._hits[receipt.file][receipt.event_id]
         quoted = excerpt(hit.text, hit.start, hit.end)
         return replace(receipt, excerpt=quoted.text, mark_start=quoted.start, mark_end=quoted.end)
 

@@ -15,7 +15,7 @@ from grudgelab.adherence.grading import grade_rule
 from grudgelab.adherence.loaded import LoadedSession, load_session
 from grudgelab.adherence.request import Request
 from grudgelab.adherence.results import Receipt, RuleResult, Standing
-from grudgelab.adherence.retrying import Retrial
+from grudgelab.adherence.retrying import Hits, Retrial
 from grudgelab.adherence.rulebooks import Rulebook
 from grudgelab.adherence.scan import Opportunities
 from grudgelab.adherence.scanning import packed
@@ -23,7 +23,6 @@ from grudgelab.adherence.scans import Job
 from grudgelab.adherence.selecting import changed, is_added, own_id, select_one
 from grudgelab.adherence.workers import run_scans
 from grudgelab.errors import InputError
-from grudgelab.predicates.conditions import Hit
 from grudgelab.predicates.footprints import may_come_up
 from grudgelab.predicates.parser import parse
 from grudgelab.predicates.routing import reads_results
@@ -37,7 +36,6 @@ MEMORY_BYTES = 500_000_000
 _IN_MEMORY: WeakValueDictionary[SessionFiles, LoadedSession] = WeakValueDictionary()
 
 _Trials = list[tuple[Counted, Binding]]
-_Hits = dict[str, dict[str, Hit]]
 
 
 class Backtester:
@@ -69,7 +67,7 @@ class Backtester:
         predicate = str(parse(predicate_text))
         present = None if rule is None else self._present(rule)
         trials = self._trials(predicate, present)
-        counts, hits = RuleCounts(), _Hits()
+        counts, hits = RuleCounts(), Hits()
         loaded = () if reads_results(predicate) else self._loaded  # It is kept without output.
         found = self._read_again([t for t in trials if t[0].files.key not in loaded])
         retrials: dict[str, Retrial] = {}
@@ -113,11 +111,11 @@ class Backtester:
             raise InputError(f"{rule.file}: none of these sessions loaded this file.")
         return trials
 
-    def _retry(self, retrial: Retrial, files: SessionFiles, hits: _Hits) -> Opportunities | None:
+    def _retry(self, retrial: Retrial, files: SessionFiles, hits: Hits) -> Opportunities | None:
         session, positions = self._loaded[files.key]
         if (findings := retrial.on(session)) is None:
             return None
-        hits.update(dict.fromkeys(files.paths, findings.hits))
+        hits.update(findings.hits)
         return packed(findings, positions, files)
 
     def _read_again(self, trials: _Trials) -> dict[str, Opportunities | None]:
@@ -145,7 +143,7 @@ class Backtester:
         present: RuleResult | None,
         result: RuleResult,
         receipts: list[Receipt],
-        hits: _Hits,
+        hits: Hits,
     ) -> Backtest:
         violation = Standing.VIOLATION
         caught = [receipt for receipt in receipts if receipt.standing is violation]

@@ -15,6 +15,9 @@ from grudgelab.predicates.matchers.base import FILE_CHANNELS, Matcher
 from grudgelab.predicates.monitors.base import Monitor
 from grudgelab.predicates.routing import Channels, LinePlan, Routes
 
+Hits = dict[tuple[str, str], Hit]
+"""By file and event id. One file can hold many sessions."""
+
 _UNQUOTED = Excerpt("")
 _AT_ONCE = -1
 
@@ -22,12 +25,12 @@ _AT_ONCE = -1
 class UnquotedFindings(Findings):
     """Scrubbing an excerpt costs more than finding it, and few of them are ever looked at."""
 
-    hits: dict[str, Hit] = {}  # noqa: RUF012 - msgspec copies it.
+    hits: Hits = {}  # noqa: RUF012 - msgspec copies it.
 
     def prove(self, act: Act, status: Status, hit: Hit, why: str | None = None) -> None:
         if self.note((event := act.event).id, status):
             tool = event.tool if isinstance(event, ToolCall) else None
-            self.hits[event.id] = hit
+            self.hits[event.at.file, event.id] = hit
             proof = Proof(event.at, tool, act.outcome, _UNQUOTED, why, self.session_ended)
             self.proofs[event.id] = proof
 

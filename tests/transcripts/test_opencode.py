@@ -126,3 +126,12 @@ def test_a_database_in_use_is_read_whole_and_is_neither_changed_nor_locked(tmp_p
     before = contents(folder)
     assert len(calls(path)) == len(before) == 1
     assert contents(folder) == before
+
+
+def test_a_backtest_quotes_each_session_of_one_database(tmp_path):
+    for start, remote in enumerate(["one", "two"]):
+        session = tell.opencode_session([Run(f"git push -f {remote}")], start=10 * start)
+        tell.save_database(session, tmp_path / "in")
+    audit = gl.audit(tmp_path / "in", write_rules(tmp_path, NO_FORCE))
+    quoted = [receipt.excerpt for receipt in audit.backtest('never run "git push"').receipts]
+    assert quoted == ["git push -f one", "git push -f two"]
