@@ -6,6 +6,7 @@ from functools import cache
 from zlib import crc32
 
 from grudgelab.predicates.checks import Footprint
+from grudgelab.predicates.matchers.base import channel
 from grudgelab.predicates.routing import routes_for
 from grudgelab.predicates.syntax import Verb
 
@@ -33,6 +34,7 @@ def may_come_up(predicate: str, session: Footprint) -> bool:
 def _signs(predicate: str) -> tuple[set[Verb], list[list[set[int]]]]:
     """Meeting a requirement is no opportunity, so only the other actions count."""
     matchers = [matcher for _, matcher, role in routes_for((predicate,)).all if not role.lenient]
-    verbs = {matcher.action.verb for matcher in matchers} - {Verb.RUN}
+    heard = {name for matcher in matchers for name in matcher.channels}
+    verbs = {verb for verb in Verb if channel(verb) in heard}  # Deleting a file can be an edit.
     clues = (clue for matcher in matchers for clue in matcher.clues)
     return verbs, [[set(_hashes(group)) for group in clue.groups] for clue in clues]

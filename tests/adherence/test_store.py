@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sessions import REFUSED, Session, write, write_rules
+from transcripts.tellers import Rollout
 
 import grudgelab as gl
 
@@ -130,3 +131,12 @@ def test_a_large_history_is_shared_out_even_from_a_script_without_a_main_guard(t
     command = [sys.executable, write(tmp_path / "script.py", text)]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert (run.stdout, run.stderr) == ("12\n", "")
+
+
+def test_a_new_ban_on_editing_reaches_a_stored_session_that_only_deleted(tmp_path):
+    patch = "*** Begin Patch\n*** Delete File: vendor/a.go\n*** End Patch"
+    rollout = Rollout().call("apply_patch", patch).save(tmp_path / "t")
+    gl.audit(rollout, write_rules(tmp_path, RULES[0]))
+    paths = rollout, write_rules(tmp_path, "Never edit files under `vendor/`.")
+    assert gl.audit(*paths).violations == 1
+    assert gl.audit(*paths).to_json() == cold_json(tmp_path / "cold", *paths)
