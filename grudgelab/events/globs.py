@@ -57,7 +57,25 @@ class Globs:
         ]
 
 
-globs = cache(Globs)
+class _Excluding(Globs):
+    """A pattern that starts with `!` takes paths out, wherever it stands among the others."""
+
+    def __init__(self, patterns: tuple[str, ...]) -> None:
+        super().__init__(tuple(each for each in patterns if each[:1] != "!"))
+        self._excluded = Globs(tuple(each[1:] for each in patterns if each[:1] == "!" and each[1:]))
+
+    def compile(self) -> None:
+        super().compile()
+        self._excluded.compile()
+
+    def match(self, path: str, root: str, names_anywhere: bool = False) -> bool:
+        is_included = super().match(path, root, names_anywhere)
+        return is_included and not self._excluded.match(path, root, names_anywhere)
+
+
+@cache
+def globs(patterns: tuple[str, ...]) -> Globs:
+    return (_Excluding if any(each[:1] == "!" for each in patterns) else Globs)(patterns)
 
 
 @precomputed

@@ -186,3 +186,12 @@ def test_a_recorded_rule_is_recognised_although_it_is_scrubbed(history, shop):
     )
     session.run("ssh deploy@prod.example.com").save(history)
     assert gl.audit().violations == 1
+
+
+@pytest.mark.parametrize("scope", ["src/**/*.ts", "**/*.ts"])
+def test_a_scoped_rule_spares_the_paths_that_it_excludes(history, shop, scope):
+    text = f"---\npaths: ['{scope}', '!src/legacy/**']\n---\n- Never use `console.log`.\n"
+    write(shop / ".claude/rules/ts.md", text)
+    for name, path in (("inside", "src/a.ts"), ("excluded", "src/legacy/a.ts")):
+        Session(name, shop).read(path).edit(path, "console.log(1)").save(history)
+    assert accused(gl.audit()) == [("inside", "console.log(1)")]
