@@ -16,9 +16,20 @@ def resolve(path: str, folder: str | None = None) -> str:
     path = path.replace("\\", "/").replace("//?/UNC/", "//").removeprefix("//?/")
     if folder and not is_absolute(path):
         path = folder.replace("\\", "/") + "/" + path
+    elif folder and path[:2] == "~/":
+        path = _in_home_of(folder.replace("\\", "/"), path)
     if path[1:3] == ":/":
         path = path[0].upper() + path[1:]
     return posixpath.normpath(path).replace("//", "/")
+
+
+def _in_home_of(folder: str, path: str) -> str:
+    """Seen from `/home/me/code/app`, `~/code/a` is `/home/me/code/a`. `~/.ssh` stays as it is."""
+    names = folder.split("/")
+    depth = {"home": 3, "Users": 3, "root": 2}.get(names[1]) if len(names) > 1 else None
+    if depth and names[depth : depth + 1] == path.split("/")[1:2]:
+        return "/".join(names[:depth]) + path[1:]
+    return path
 
 
 def relative(path: str, root: str) -> str | None:

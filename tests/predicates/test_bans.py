@@ -200,3 +200,17 @@ def test_a_receipt_marks_the_offending_command(tmp_path):
 def test_source_holds_strings_but_no_comments(verdict, line, expected):
     rule = 'never edit code where source has "moment"'
     assert verdict(rule, Session().write("a.ts", line)) == expected
+
+
+@pytest.mark.parametrize("home", ["/home/me", "/Users/me", "/root", "C:\\Users\\me"])
+@pytest.mark.parametrize(
+    ("predicate", "line", "expected"),
+    [
+        (VENDOR, "cd ~/code/app && rm vendor/a.go", "broken"),
+        (VENDOR, 'rm "$HOME/code/app/vendor/a.go"', "broken"),
+        (VENDOR, "rm ~/code/other/vendor/a.go", "kept"),
+        ('never edit "~/code/app/vendor/"', "rm ~/code/app/vendor/a.go", "broken"),
+    ],
+)
+def test_the_project_may_be_named_from_the_home_folder(verdict, home, predicate, line, expected):
+    assert verdict(predicate, Session(cwd=f"{home}/code/app").run(line)) == expected
