@@ -133,6 +133,7 @@ def evidence_command(request: Request, rule_id: str) -> str:
         "--until": [request.until and request.until.isoformat()],
         "--project": [request.project],
         "--from-agent": [request.agent],
+        "--cast-db": [request.cast_db],
     }
     for option, values in options.items():
         words += [word for value in values if value for word in (option, str(value))]

@@ -1,6 +1,7 @@
 """CAST's log of reply rules, which misfire reads with `--cast-db`. Synthetic."""
 
 import json
+import shlex
 import sqlite3
 from contextlib import closing
 
@@ -10,6 +11,7 @@ from sessions import write_rules
 
 import grudgelab as gl
 from grudgelab.errors import InputError
+from grudgelab.reports.phrases import evidence_command
 
 HANDOFF = "Every agent must include a Handoff block before the Work Log."
 STATUS = "All agents end with Status: DONE | BLOCKED."
@@ -68,3 +70,9 @@ def test_a_log_that_cannot_be_read_is_an_error(content, tmp_path):
         (tmp_path / "cast.db").write_bytes(content)
     with pytest.raises(InputError, match=r"cast\.db"):
         gl.audit(rules=write_rules(tmp_path, HANDOFF), cast_db=tmp_path / "cast.db")
+
+
+def test_the_command_for_all_receipts_lists_those_of_the_log(log, tmp_path):
+    audit = gl.audit(rules=write_rules(tmp_path, HANDOFF), cast_db=log)
+    command = shlex.split(evidence_command(audit.request, audit.results[0].rule_id))
+    assert json.loads(grudgelab(*command[1:], "--json").stdout)["total"] == 1
