@@ -11,13 +11,13 @@ import msgspec
 
 from grudgelab.adherence.backtest import Backtest
 from grudgelab.adherence.results import RuleResult
+from grudgelab.documents import JSON_VERSION
 from grudgelab.errors import InputError
 from grudgelab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-JSON_VERSION = 1
 _COLUMNS = (
     *("rule_id", "text", "drafted_by", "status", "predicate", "reason"),
     *("violations", "opportunities", "file", "line"),

@@ -9,12 +9,12 @@ import msgspec
 
 from grudgelab.adherence.judging.results import Finding, JudgedRule, JudgedSpan
 from grudgelab.adherence.results import Receipt, frame
+from grudgelab.documents import JSON_VERSION
 from grudgelab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-JSON_VERSION = 1
 _UNANSWERED = (Finding.FAILED, Finding.SKIPPED)
 
 

@@ -6,15 +6,13 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec import Struct
 
+from grudgelab.documents import json_document
 from grudgelab.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
-
-JSON_VERSION = 1
 
 
 class Check(StrEnum):
@@ -103,11 +101,10 @@ class Lint:
 
     def to_json(self, max_warnings: int | None = None) -> str:
         """The same input always gives the same bytes."""
-        summary = {"command": "lint", "version": JSON_VERSION, "problem": self.problem}
         passed = None if max_warnings is None else self.passes(max_warnings)
         totals = {"warnings": self.warnings, "passed": passed, "rent": self.rent}
         body = {"notes": self.notes, "findings": self.results, "files": self.costs}
-        return msgspec.json.encode(summary | totals | body).decode()
+        return json_document("lint", problem=self.problem, **totals, **body)
 
     def _repr_html_(self) -> str:
         from grudgelab.tables import html_page

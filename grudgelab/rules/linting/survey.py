@@ -16,14 +16,13 @@ from grudgelab.rules.finding import RuleFinder
 from grudgelab.rules.finding.activation import Activation
 from grudgelab.rules.finding.conventions import Agent, convention_of
 from grudgelab.rules.finding.disk import Disk, is_inside
+from grudgelab.rules.finding.launch import EVERYTHING
 from grudgelab.rules.finding.loading import Loading
 from grudgelab.rules.finding.named import files_named_by, other_agents_files
 from grudgelab.rules.finding.worktrees import repository_around
 from grudgelab.rules.linting.nesting import outer_items
 from grudgelab.rules.linting.tree import Tree
 from grudgelab.rules.model import Kind, Origin, Rule, RuleFile
-
-_EVERYTHING = ("**",)
 
 
 @dataclass(eq=False)
@@ -116,7 +115,7 @@ class Survey:
             return
         convention, root = convention_of(path) or (None, None)
         is_nested = bool(root and project and root != project and is_inside(root, project))
-        scope = source.scope or (_EVERYTHING if is_nested else ())
+        scope = source.scope or (EVERYTHING if is_nested else ())
         if convention and not convention.hops:
             source = replace(source, imports=())
         loading = Loading(self.disk, may_import=lambda path, importer: True)
