@@ -52,7 +52,7 @@ class Recorder:
         if isinstance(value, Binding | list | tuple):
             parts = astuple(value) if isinstance(value, Binding) else value
             return list(map(self._described, parts))
-        return sorted(value) if isinstance(value, frozenset) else value
+        return value
 
     def in_memory(self) -> Contents:
         sources = {key: [self._reading(*scanned)] for key, (_, scanned) in self._sessions.items()}
