@@ -86,7 +86,9 @@ def shell_file_acts(call: ToolCall, command: Command, *, reading: bool) -> Seque
     for effect in file_effects(command, reading=reading):
         path = resolve(effect.path, call.at.cwd)
         act = Act(Verb(effect.verb), call, outcome, path, command, True, effect.text)
-        act.overwrites = ">>" not in act.line
+        # What a wrapper runs may stand outside its span, in a heredoc.
+        typed = act.line if command.via else act.line[command.start : command.end]
+        act.overwrites = ">>" not in typed
         acts.append(act)
     return acts
 

@@ -214,3 +214,23 @@ def test_source_holds_strings_but_no_comments(verdict, line, expected):
 )
 def test_the_project_may_be_named_from_the_home_folder(verdict, home, predicate, line, expected):
     assert verdict(predicate, Session(cwd=f"{home}/code/app").run(line)) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("git checkout a.ts", "kept"),
+        ("git checkout release-1.2", "broken"),
+        ("git restore --staged a.ts && git restore a.ts", "kept"),
+        ("git restore --staged --worktree a.ts", "kept"),
+        ("git restore --staged a.ts", "broken"),
+        ("git restore -S a.ts", "broken"),
+        ("cat > a.ts <<'E'\nx >> 1\nE", "kept"),
+        ("echo 'a()' > a.ts && echo done >> log", "kept"),
+        ("bash <<'E'\necho 'b()' >> a.ts\nE", "broken"),
+        ("{ echo 'b()'; } >> a.ts", "broken"),
+    ],
+)
+def test_the_usual_ways_to_take_text_out_again(verdict, line, expected):
+    session = Session().edit("a.ts", "console.log(x)").run(line)
+    assert verdict(f"{LOG} unless undone", session) == expected

@@ -13,7 +13,7 @@ from grudgelab.predicates.scope import Reach, Scope
 from grudgelab.predicates.syntax import Action, Actions, Verb
 
 REVERT = (
-    Action(Verb.RUN, ("git restore", "git checkout -- *", "git checkout .", "git reset --hard")),
+    Action(Verb.RUN, ("git restore", "git checkout -- *", "git checkout *.*", "git reset --hard")),
 )
 _MOST_POSTPONED = 100
 _NO_EFFECT = STOPPED | {Outcome.FAILED}

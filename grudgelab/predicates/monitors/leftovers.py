@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from grudgelab.events.basics import Struct
 from grudgelab.events.shell import UNKNOWN, Command
+from grudgelab.events.shell.options import analyse
 from grudgelab.predicates.acts import Act
 from grudgelab.predicates.checks import Status
 from grudgelab.predicates.conditions import ConditionTest, Hit
@@ -58,6 +59,9 @@ class Leftovers:
                 del left[: max(removed, 0)]
 
     def revert(self, command: Command) -> None:
+        call = analyse(command.program, command.args)
+        if call.has("--staged") and not call.has("--worktree"):
+            return  # Only the index changes.
         for path in self._covered_by(command):
             del self._by_path[path]
 

@@ -119,7 +119,7 @@ class NeverMonitor(Monitor):
             self._leftovers.follow(act)
 
     def revert(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if self._leftovers and act.command and took_effect(act) and "--staged" not in act.line:
+        if self._leftovers and act.command and took_effect(act):
             self._leftovers.revert(act.command)
 
     def stage(self, act: Act, match: Match, matcher: Matcher) -> None:
