@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 from ablation.scripts import PIP, RULE, TASK, UV, history, served
+from manual.pages import example
 from models.scripted import Calls, Http
 
 import grudgelab as gl
@@ -73,7 +74,7 @@ def test_suite_bisect_and_drift(rules, scenarios, serve, command, tmp_path):
 def test_the_manuals_examples_run(rules, monkeypatch):
     page = (Path(__file__).parents[2] / "docs/ablation.md").read_text("utf-8")
     monkeypatch.chdir(rules.parent)
-    Path("scenarios.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    Path("scenarios.toml").write_text(example("ablation.md", "toml"))
     found = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), found)
     assert found["drift"].alarm

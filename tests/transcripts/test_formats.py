@@ -5,9 +5,11 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from manual.pages import example
 from sessions import write, write_rules
 from transcripts.stories import Run
 from transcripts.tellers import Rollout, claude_code, codex, gemini
@@ -100,7 +102,8 @@ def test_the_format_in_the_manual_works_once_it_is_registered(home, tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "transcripts.md").read_text("utf-8")
     (code,) = (c for c in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "(Format)" in c)
     write(tmp_path / "site/shell_log.py", code)
-    entry = "[grudgelab.formats]\nshell-log = shell_log:ShellLog\n"
+    points = tomllib.loads(example("transcripts.md", "toml"))["project"]["entry-points"]
+    entry = "".join(f"[{group}]\nshell-log = {points[group]['shell-log']}\n" for group in points)
     write(tmp_path / "site/shell_log-1.0.dist-info/entry_points.txt", entry)
     line = {"run": "r", "time": "", "folder": "/repo", "command": "git push -f", "code": 1}
     write(home / ".shell-log/a.jsonl", json.dumps(line))
