@@ -3,13 +3,14 @@ from pathlib import Path
 
 import click
 import pytest
+from manual.pages import SHELLS, TESTED_BY, fences
 from sessions import Session, write_rules
 
 import grudgelab as gl
 from grudgelab.cli import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 RUNNABLE = [
     ROOT / name
     for name in (
@@ -32,6 +33,7 @@ RUNNABLE = [
         "docs/lab.md",
     )
 ]
+ILLUSTRATED = ("architecture.md", "pytest.md")  # One `text` fence each: a diagram, and some output.
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
@@ -44,6 +46,27 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
     examples = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     assert examples
     exec("\n".join(examples), {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_example_goes_unrun(page):
+    """If this fails, write a test for the new fence and name it in `TESTED_BY`."""
+    text, found = page.read_text("utf-8"), fences(page.name)
+    plain = re.findall(r"^```(\w+)\n(.*?)```", text, re.DOTALL | re.MULTILINE)
+    assert found == plain, "The tests read only unindented ``` fences that name a language."
+    own = {language for name, language in TESTED_BY if name == page.name}
+    run = own | ({"python"} if page in RUNNABLE else set())
+    if own.isdisjoint(SHELLS):
+        run |= {"sh", "bash"}
+    unrun = [language for language, _ in found if language not in run]
+    assert unrun == (["text"] if page.name in ILLUSTRATED else [])
+
+
+@pytest.mark.parametrize(("page", "language"), TESTED_BY)
+def test_a_test_that_is_said_to_run_an_example_names_its_page(page, language):
+    assert language in dict(fences(page))
+    source = (ROOT / "tests" / TESTED_BY[page, language]).read_text("utf-8")
+    assert page in source or f'"{Path(page).stem}"' in source
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
