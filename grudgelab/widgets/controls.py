@@ -11,6 +11,8 @@ from grudgelab.adherence.results import Verdict
 from grudgelab.transcripts.registry import formats
 from grudgelab.widgets.path_chooser import PathChooser
 
+_WITHOUT_A_CONTROL = "claude_dir", "ledger", "cluster", "cast_db"
+
 
 class Controls(ipywidgets.VBox):  # type: ignore[misc]
     """`on_request` is called when the audit must run again; `on_view`, when only its view does."""
@@ -18,7 +20,7 @@ class Controls(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(
         self, request: Request, on_request: Callable[[], None], on_view: Callable[[], None]
     ) -> None:
-        self._kept = {"claude_dir": request.claude_dir, "cluster": request.cluster}
+        self._kept = {name: getattr(request, name) for name in _WITHOUT_A_CONTROL}
         self.since = _box("Since", "date, or 14d", _typed(request.since, time.min))
         self.until = _box("Until", "now", _typed(request.until, time.max))
         self.project = _box("Project", "name or path", request.project)

@@ -6,8 +6,10 @@ from browser import send
 from sessions import Session, write, write_rules
 
 import grudgelab as gl
+from grudgelab.adherence.request import Request
 from grudgelab.folders import cache_folder
 from grudgelab.widgets.chart_script import chart_script
+from grudgelab.widgets.controls import Controls
 
 
 def labels(explorer):
@@ -97,6 +99,20 @@ def test_the_filters_start_as_the_audit_was_asked_for(history):
     explorer.controls.run.click()
     assert explorer.audit is not audit
     assert explorer.audit.request == audit.request
+
+
+def test_a_filter_keeps_a_history_out_of_the_ledger_if_the_audit_did(home):
+    write_rules(home / ".claude", "Never run `git push --force`.")
+    Session("own", home).run("git push -f").save(home / ".claude/projects/p")
+    explorer = gl.audit(ledger=False).explore()
+    explorer.controls.rule.value = "force"
+    assert explorer.audit.violations == 1
+    assert not list(home.rglob("ledger*"))
+
+
+def test_a_filter_keeps_the_log_of_cast(tmp_path):
+    request = Request(cast_db=tmp_path / "cast.db")
+    assert Controls(request, lambda: None, lambda: None).arguments["cast_db"] == request.cast_db
 
 
 @pytest.mark.parametrize(
