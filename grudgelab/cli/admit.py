@@ -75,7 +75,8 @@ def admit(
 def _real_tools(agent: str, names: tuple[str, ...]) -> "Tools":
     from grudgelab.scars import load_agent
 
-    tools = load_agent(agent).tools or {}
+    tools = load_agent(agent).tools
+    tools = {} if tools is None else tools  # An adapted agent's are empty, yet hold every name.
     if unknown := [name for name in names if name not in tools]:
         raise click.UsageError(f"--extend: the TOOLS of {agent} have no {unknown[0]!r}.")
     return {name: tools[name] for name in names}

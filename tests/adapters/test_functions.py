@@ -4,6 +4,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from commands import grudgelab
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
@@ -116,6 +117,26 @@ def test_extending_runs_only_the_tool_that_is_named():
     with pytest.raises(gl.InputError, match="left the recording at call 2"):
         scars.extend(fix, scars.Cassette("", ()), {"verify": scars.load_agent(fix).tools["verify"]})
     assert ran == ["verify", "verify"]
+
+
+DESK = """
+from grudgelab import adapters
+
+verify = adapters.tool(lambda: True, name="verify")
+refund = adapters.tool(lambda: True, name="refund")
+bad = adapters.agent(lambda task: refund())
+fix = adapters.agent(lambda task: verify() and refund())
+"""
+
+
+def test_the_command_extends_the_world_with_an_adapted_tool(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("desk.py").write_text(DESK)
+    scars.save_cassette(scars.Cassette("", (scars.Entry("refund"),)), "world.json")
+    agents = "--bad", "desk:bad", "--good", "desk:fix", "--extend", "verify"
+    rule = "--predicate", "must call verify before call refund"
+    run = grudgelab("admit", "world.json", *agents, *rule, "--out", "scars")
+    assert run.returncode == 0, run.stdout + run.stderr
 
 
 def test_async_calls_made_together_overlap_in_the_record():
