@@ -106,18 +106,20 @@ def _with_command(words: list[str]) -> list[str]:
 
 
 def _report(error: Exception, words: list[str]) -> None:
+    from grudgelab.events.redaction import scrub
     from grudgelab.transcripts.urls import hidden_in
 
     if "--debug" in words:
         import traceback
 
-        click.echo(hidden_in(traceback.format_exc(), words), err=True, nl=False)
+        click.echo(scrub(hidden_in(traceback.format_exc(), words)), err=True, nl=False)
     if isinstance(error, click.ClickException):
         message = f"{error.format_message()} See --help."
     elif isinstance(error, GrudgelabError):
         message = str(error)
-    else:
-        message = f"Internal error: {error!r}. Run again with --debug for the traceback."
+    else:  # Its text is not ours, and may quote a transcript.
+        cause = scrub(hidden_in(repr(error), words))
+        message = f"Internal error: {cause}. Run again with --debug for the traceback."
     complain(message := hidden_in(message, words))
     if "--json" in words or "--format json" in " ".join(words).replace("=", " "):
         import json

@@ -11,6 +11,8 @@ from commands import grudgelab
 from markdown_it import MarkdownIt
 from sessions import Session, write_rules
 
+from grudgelab.cli import main
+
 
 @pytest.fixture
 def claude_dir(home):
@@ -140,3 +142,17 @@ def test_output_survives_a_narrow_encoding(claude_dir, home):
     Session("e", home).run("curl 🎉\nls").save(claude_dir / "projects" / "p")
     run = grudgelab(PYTHONIOENCODING="ascii")
     assert (run.returncode, "> curl ?" in run.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("flag", ["--json", "--debug"])
+def test_an_internal_error_shows_no_secret(flag, monkeypatch, capfd):
+    token = "ghp_" + "aB3dE5gH7jK9" * 3
+
+    def fail(*_, **__):
+        raise KeyError(f"git push https://{token}@example.test")
+
+    monkeypatch.setattr("grudgelab.adherence.auditing.audit", fail)
+    assert main(["audit", flag]) == 2
+    shown = "".join(capfd.readouterr())
+    assert "Internal error" in shown
+    assert token not in shown
