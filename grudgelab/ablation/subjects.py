@@ -84,7 +84,7 @@ class Subject:
         """What its replies depend on, apart from what it is asked."""
         given = self.policy
         if isinstance(given, ScriptedPolicy):
-            return [given.name]
+            return [self.name]
         return [self.name, given.model.provider.destination]
 
     def play(

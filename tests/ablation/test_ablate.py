@@ -185,3 +185,8 @@ def test_a_cancelled_run_keeps_its_trials_and_fails_the_gate(rules):
 def test_bad_input_is_refused(rules, settings, complaint):
     with pytest.raises(gl.InputError, match=complaint):
         gl.ablate(rules, **{"model": heeding()} | settings)
+
+
+def test_two_scripts_with_one_name_are_each_run(rules):
+    result = gl.ablate(rules, [heeding(0, 1), heeding(1, 0)], tasks=[TASK], trials=5)
+    assert list(result.effects.delta) == [-1, 1]
