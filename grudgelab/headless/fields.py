@@ -1,6 +1,7 @@
 """What the notebooks' parameters are made of."""
 
 import os
+from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Any, ClassVar
 
@@ -18,7 +19,7 @@ def _text(value: object) -> object:
     return str(value) if isinstance(value, int | date | os.PathLike) else value
 
 
-def listed(value: object) -> object:
+def listed(value: object) -> Sequence[object]:
     return value if isinstance(value, list | tuple) else [value]
 
 

@@ -145,12 +145,12 @@ def accept(values: Mapping[str, Any], model: type[Model] = AuditParameters) -> M
 def _refuse_shared(output: str, values: Mapping[str, Any]) -> None:
     """Removing the output would also remove an input, such as a baseline that was paid for."""
 
-    def place(name: str) -> str:
-        return os.path.realpath(os.path.expanduser(str(values[name])))
+    def places(value: object) -> set[str]:
+        texts = (str(item) for item in listed(value) if isinstance(item, str | os.PathLike))
+        return {os.path.realpath(os.path.expanduser(text)) for text in texts if "\0" not in text}
 
-    texts = (name for name, value in values.items() if isinstance(value, str | os.PathLike))
-    for name in texts:
-        if name != output and "\0" not in str(values[name]) and place(name) == place(output):
+    for name, value in values.items():
+        if name != output and places(value) & places(values[output]):
             raise InputError(f"{output} and {name} name one file. Choose another name.")
 
 

@@ -88,3 +88,10 @@ def test_a_report_never_replaces_a_scar(project):
     with pytest.raises(InputError, match="named like a Scar"):
         accept({"json_out": str(scar)})
     assert scar.read_text() == "{}"
+
+
+def test_an_output_that_is_one_of_several_inputs_is_not_removed(project):
+    (project / "session.json").write_text("{}")
+    with pytest.raises(InputError, match="json_out and transcripts name one file"):
+        accept({"transcripts": ["rules.md", "session.json"], "json_out": "./session.json"})
+    assert (project / "session.json").exists()
