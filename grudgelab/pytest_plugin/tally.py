@@ -10,7 +10,7 @@ from grudgelab.wording import counted
 RUNS, NOTE = "scar_runs", "scar_note"
 
 _LEFT_OUT = "scars_left_out"
-_DRY_RUNS = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test")
+_DRY_RUNS = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test", "cacheshow")
 _SELECTIONS = ("keyword", "markexpr", "deselect", "lf")
 
 

@@ -69,6 +69,11 @@ def test_a_run_that_checked_no_scar_is_not_green(folder, run_pytest, words, mess
     assert message in done.stdout
 
 
+def test_showing_the_cache_is_no_failed_gate(folder, run_pytest):
+    done = run_pytest("-p", "cacheprovider", "-o", f"scar_agent={FIXED}", "--cache-show")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_a_retired_scar_is_skipped_by_name_and_passes_nothing(folder, run_pytest):
     retire("leak", "The tool is gone.", folder)
     done = run_pytest("scars", "--scar-agent", FIXED, "-rs")
