@@ -16,7 +16,7 @@ from grudgelab.guard.installing.changes import Change
 from grudgelab.guard.installing.plan import Plan
 from grudgelab.guard.installing.updating import plan_of
 from grudgelab.guard.refreshing import refreshed
-from grudgelab.guard.site import PathLike, Scope, Site, project_folder, sites
+from grudgelab.guard.site import NO_PROJECT, PathLike, Scope, Site, project_folder, sites
 from grudgelab.saving import save
 
 VERSION = 1
@@ -54,7 +54,9 @@ def accept(proposal_id: str, *, scope: str | None = None, project: PathLike | No
     """
     folder = project_folder(project)
     path = _find(proposal_id, folder)
-    proposal, places = _load(path), sites(folder, scope)
+    proposal, places = _load(path), [site for site in sites(folder, scope) if site.is_possible]
+    if not places:
+        raise InputError(NO_PROJECT)
     if obstacle := why_no_hook(proposal.predicate):
         raise InputError(f"{path}: {obstacle}")
     site = next((site for site in places if site.rules_file.exists()), places[0])

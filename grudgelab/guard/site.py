@@ -14,6 +14,8 @@ from grudgelab.guard.installing.changes import read
 
 PathLike = str | os.PathLike[str]
 
+NO_PROJECT = "The home folder is no project. Run this in one, or give --scope user."
+
 
 class Scope(StrEnum):
     PROJECT = "project"

@@ -79,3 +79,11 @@ def test_a_proposal_from_a_later_release_is_refused(shop):
     write(shop.folder / ".grudgelab/pending/abc.json", '{"version": 2}')
     assert "abc.json: is not a proposal of version 1" in shop.run("guard", "accept", "abc", code=2)
     assert "Waiting: abc" in shop.run("guard", "accept", "../guard", code=2)
+
+
+def test_in_the_home_folder_a_proposal_joins_the_users_guard(shop, monkeypatch):
+    monkeypatch.chdir(shop.home)
+    proposal = shop.guard("propose", RESET, *WHY, "--preventive")["proposal"]["id"]
+    assert "no project" in shop.run("guard", "accept", proposal, "--scope", "project", code=2)
+    assert [rule["scope"] for rule in shop.guard("accept", proposal)["rules"]] == ["user"]
+    assert not (shop.home / "grudgelab.toml").exists()

@@ -146,3 +146,11 @@ def test_the_switches_of_other_agents_and_folder_trust_are_read(guarded):
         assert switch in notes
         assert switch in shown
     assert "until you trust this folder" in shown
+
+
+def test_uninstalling_an_agent_that_has_no_hook_leaves_the_rules(shop):
+    shop.guard("propose", 'never run "curl"', "--why", "No.", "--preventive", "--accept")
+    assert shop.guard("uninstall", "--agents", "cursor")["changes"] == []
+    assert len(shop.modes()) == 1
+    shop.guard("uninstall", "--agents", "all")
+    assert shop.modes() == {}

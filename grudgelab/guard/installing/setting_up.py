@@ -18,7 +18,7 @@ from grudgelab.guard.installing.changes import Change, read
 from grudgelab.guard.installing.ignoring import with_ignored
 from grudgelab.guard.installing.plan import Plan, guarded, real, rule_changes
 from grudgelab.guard.refreshing import refreshed
-from grudgelab.guard.site import PathLike, Scope, Site, as_scope, project_folder, sites
+from grudgelab.guard.site import NO_PROJECT, PathLike, Scope, Site, as_scope, project_folder, sites
 from grudgelab.guard.switches import switched_off
 from grudgelab.rules.finding import named_files
 from grudgelab.transcripts.locating import Paths, as_paths
@@ -56,7 +56,7 @@ def plan_setup(
         raise InputError("Give --rule or --all-rules, not both.")
     site = Site(folder, as_scope(scope or Scope.PROJECT))
     if not site.is_possible:
-        raise InputError("The home folder is no project. Run this in one, or give --scope user.")
+        raise InputError(NO_PROJECT)
     audit = audit or auditing.audit()
     wishes = Wishes(
         [rule] if isinstance(rule, str) else rule, all_rules, as_mode(mode) if mode else None
@@ -142,7 +142,9 @@ def plan_uninstall(
         elif site.is_possible:
             files = {a: p for a in installed if a in chosen and (p := settings.file_for(a, site))}
             removed |= {agent.id for agent in files}
-            changes += _removals(site, files, is_last=len(files) == len(installed))
+            # With no hook installed, the rules go only if every agent was meant.
+            is_last = len(files) == len(installed) if installed else len(chosen) == len(AGENTS)
+            changes += _removals(site, files, is_last=is_last)
     return Plan("uninstall", real(changes), (), sorted(removed), notes)
 
 
