@@ -1,6 +1,5 @@
 """The audit as a matplotlib figure. It has its own white ground, so any page can show it."""
 
-import io
 import textwrap
 from typing import Any
 
@@ -8,11 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
-from matplotlib.textpath import text_to_path
 
+from grudgelab.charts.lettering import LITERAL, drawable, fitted
 from grudgelab.charts.overview import Overview, Sheet
+from grudgelab.charts.picture import Picture
 from grudgelab.charts.style import CELL_HEIGHTS, LEGEND, RATE_TITLE, Palette
 from grudgelab.reports.phrases import one_line
 
@@ -25,20 +25,12 @@ _WIDTH, _ROW, _ABOVE, _BELOW, _MARGIN = 11.0, 0.23, 0.85, 0.65, 0.2
 _NAME_WIDTH, _TABLE_WIDTH, _RATES_WIDTH, _HEATMAP_WIDTH = 3.3, 5.1, 2.0, 3.5
 
 
-class Picture(Figure):
-    """A figure that a notebook can show although pyplot never saw it."""
-
-    def _repr_png_(self) -> bytes:
-        file = io.BytesIO()
-        self.savefig(file, format="png", dpi=self.dpi, facecolor=_COLORS.paper)
-        return file.getvalue()
-
-
 def overview_figure(overview: Overview) -> Picture:
     if not overview.charted:
         lines = textwrap.wrap(one_line(overview.why_empty), 110)
         figure = _blank(2 * _MARGIN + _ROW * len(lines))
-        _caption(figure, figure.get_figheight() / 2, "\n".join(map(_drawable, lines)), size=11)
+        text = "\n".join(drawable(line, FontProperties()) for line in lines)
+        _caption(figure, figure.get_figheight() / 2, text, size=11)
         return figure
     sheet = overview.sheet(overview.charted[:_MOST_ROWS])
     figure = _blank(_ABOVE + _ROW * len(sheet.rows) + _BELOW)
@@ -56,28 +48,11 @@ def _blank(height: float) -> Picture:
 
 
 def _plain(**style: Any) -> dict[str, Any]:
-    """A `$` in a rule is no formula."""
-    literal = {"parse_math": False, "usetex": False}
-    return {"size": _SIZE, "color": _COLORS.ink, "va": "center"} | literal | style
+    return {"size": _SIZE, "color": _COLORS.ink, "va": "center"} | LITERAL | style
 
 
 def _caption(figure: Figure, y: float, text: str, **style: Any) -> None:
     figure.text(_MARGIN / _WIDTH, y / figure.get_figheight(), text, **_plain(**style))
-
-
-def _drawable(text: str) -> str:
-    """A glyph that the fonts lack would raise a warning each time the figure is drawn."""
-    families = FontProperties().get_family()
-    fonts = [get_font(findfont(FontProperties(family=[family]))) for family in families]
-    return "".join(c if any(f.get_char_index(ord(c)) for f in fonts) else "?" for c in text)
-
-
-def _fitted(text: str, inches: float) -> str:
-    font = FontProperties(size=_SIZE)
-    text = _drawable(text)
-    while (width := text_to_path.get_text_width_height_descent(text, font, False)[0] / 72) > inches:
-        text = text[: int(len(text) * inches / width) - 1].rstrip() + "…"
-    return text
 
 
 def _panel(figure: Figure, sheet: Sheet, left: float, width: float) -> Axes:
@@ -94,13 +69,14 @@ def _heading(axes: Axes, x: float, text: str) -> None:
 
 
 def _table(axes: Axes, sheet: Sheet) -> None:
+    font = FontProperties(size=_SIZE)
     axes.set_xlim(0, _TABLE_WIDTH)
     _heading(axes, 0, "Rule, worst first")
     _heading(axes, _NAME_WIDTH, "Verdict, times broken")
     for row in sheet.rows:
-        axes.text(0, row.row, _fitted(row.label, _NAME_WIDTH - 0.15), **_plain())
+        axes.text(0, row.row, fitted(row.label, font, (_NAME_WIDTH - 0.15) * 72), **_plain())
         badge = _plain(color=_COLORS.inks[row.verdict], size=8, weight="bold")
-        axes.text(_NAME_WIDTH, row.row, _drawable(row.badge), **badge)
+        axes.text(_NAME_WIDTH, row.row, drawable(row.badge, font), **badge)
         axes.text(_TABLE_WIDTH - 0.05, row.row, row.count, **_plain(ha="right"))
 
 

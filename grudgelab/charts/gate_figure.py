@@ -7,8 +7,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from grudgelab.charts.figure import Picture
 from grudgelab.charts.lettering import LITERAL, fitted
+from grudgelab.charts.picture import Picture
 from grudgelab.charts.style import Palette
 from grudgelab.gating import Gate, Observation, ScarResult, Standing
 from grudgelab.reports.phrases import one_line

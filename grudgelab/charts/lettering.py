@@ -12,9 +12,10 @@ _LONGEST = 400  # more than any line holds, and quick to measure
 
 
 def drawable(text: str, font: FontProperties) -> str:
-    """A glyph that the font lacks would raise a warning each time the figure is drawn."""
-    face = get_font(findfont(font))
-    return "".join(letter if face.get_char_index(ord(letter)) else "?" for letter in text)
+    """A glyph that the fonts lack would raise a warning each time the figure is drawn."""
+    each = (FontProperties(family=[name], weight=font.get_weight()) for name in font.get_family())
+    faces = [get_font(findfont(one)) for one in each]
+    return "".join(c if any(face.get_char_index(ord(c)) for face in faces) else "?" for c in text)
 
 
 def width_of(text: str, font: FontProperties) -> float:

@@ -1,6 +1,5 @@
 """Showing an audit in a notebook: live under a person, and as a picture everywhere else."""
 
-import base64
 import os
 import uuid
 from collections.abc import Callable
@@ -61,7 +60,7 @@ def _report(audit: Audit, tag: str = "") -> dict[str, Any]:
     if overview.charted:
         from grudgelab.charts.figure import overview_figure
 
-        png = base64.b64encode(overview_figure(overview)._repr_png_()).decode()
+        png = overview_figure(overview).as_base64()
     receipts = phrases.by_rule(audit.evidence())
     values = {"overview": overview, "receipts": receipts, "png": png, "css": asset("report.css")}
     html = render("report", audit=audit, tag=tag, **values)

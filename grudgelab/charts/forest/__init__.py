@@ -6,7 +6,7 @@ from grudgelab.ablation import Ablation, Drift
 from grudgelab.errors import InputError
 
 if TYPE_CHECKING:
-    from grudgelab.charts.figure import Picture
+    from grudgelab.charts.picture import Picture
 
 __all__ = ["ablation_figure", "drift_figure"]
 

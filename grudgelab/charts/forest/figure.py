@@ -2,9 +2,9 @@
 
 from matplotlib.axes import Axes
 
-from grudgelab.charts.figure import Picture
 from grudgelab.charts.forest.lines import TICKS, Line, Plot
 from grudgelab.charts.forest.slide import COLORS, EDGE, WIDTH, Slide, draw_effect, plain
+from grudgelab.charts.picture import Picture
 from grudgelab.reports.ablation_phrases import effect_text, points
 
 _MOST_ROWS = 40

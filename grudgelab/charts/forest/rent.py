@@ -5,10 +5,10 @@ from math import ceil
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from grudgelab.charts.figure import Picture
 from grudgelab.charts.forest.lines import LOOKS, TICKS, Plot
 from grudgelab.charts.forest.scatter import rent_axis, spots_on
 from grudgelab.charts.forest.slide import COLORS, EDGE, WIDTH, Slide, draw_effect, mark, plain
+from grudgelab.charts.picture import Picture
 from grudgelab.reports.ablation_phrases import points
 
 _MOST_WORDINGS = 20

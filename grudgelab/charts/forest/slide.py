@@ -6,9 +6,9 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 
-from grudgelab.charts.figure import Picture
 from grudgelab.charts.forest.lines import Line, Look, Plot
 from grudgelab.charts.lettering import LITERAL, fitted
+from grudgelab.charts.picture import Picture
 from grudgelab.charts.style import Palette
 from grudgelab.reports.phrases import one_line, short_path
 

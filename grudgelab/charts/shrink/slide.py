@@ -10,8 +10,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Circle, FancyArrowPatch, Rectangle
 from matplotlib.text import Text
 
-from grudgelab.charts.figure import Picture
 from grudgelab.charts.lettering import LITERAL, drawable, fitted, width_of
+from grudgelab.charts.picture import Picture
 from grudgelab.charts.shrink.captions import EMPTY
 from grudgelab.charts.shrink.chain import Quote
 from grudgelab.charts.shrink.curve import curve_of

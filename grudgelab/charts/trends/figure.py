@@ -9,8 +9,8 @@ from matplotlib.ticker import PercentFormatter
 
 from grudgelab.adherence.trends.result import Trends
 from grudgelab.adherence.trends.values import CAVEAT
-from grudgelab.charts.figure import Picture
 from grudgelab.charts.lettering import LITERAL, drawable, fitted
+from grudgelab.charts.picture import Picture
 from grudgelab.charts.style import Palette
 from grudgelab.charts.trends.timeline import STATUS_SIGNS, Columns, Timeline
 from grudgelab.reports.phrases import one_line, standing_of

@@ -1,6 +1,5 @@
 """Showing an ablation in a notebook: live under a person, and as a picture everywhere else."""
 
-import base64
 from typing import Any
 
 from grudgelab.ablation import Ablation
@@ -26,7 +25,7 @@ def show_ablation(ablation: Ablation) -> None:
 
 
 def _report(ablation: Ablation, tag: str = "") -> dict[str, Any]:
-    png = base64.b64encode(ablation_figure(ablation)._repr_png_()).decode()
+    png = ablation_figure(ablation).as_base64()
     values = show_values(ablation, plot_of_ablation(ablation))
     html = render("ablation/report", png=png, tag=tag, css=asset("report.css"), **values)
     return {"text/plain": repr(ablation), "text/html": html, "image/png": png}

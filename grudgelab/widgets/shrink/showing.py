@@ -1,6 +1,5 @@
 """Showing a shrink in a notebook: live under a person, and as a picture everywhere else."""
 
-import base64
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -91,7 +90,6 @@ class _Outputs(Outputs):
 def _report(story: Story, tag: str = "") -> dict[str, Any]:
     from grudgelab.charts.shrink.slide import Slide
 
-    picture = Slide(story).draw(len(story.board.frames) - 1)
-    png = base64.b64encode(picture._repr_png_()).decode()
+    png = Slide(story).draw(len(story.board.frames) - 1).as_base64()
     html = render("shrink/report", story=story, png=png, tag=tag, css=style_sheet())
     return {"text/plain": story.headline, "text/html": html, "image/png": png}

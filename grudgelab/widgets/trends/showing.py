@@ -1,6 +1,5 @@
 """Showing trends in a notebook: live under a person, and as a picture everywhere else."""
 
-import base64
 from typing import Any
 
 from grudgelab.adherence.trends.result import Trends
@@ -21,7 +20,7 @@ def show_trends(trends: Trends) -> None:
 def _report(trends: Trends, tag: str = "") -> dict[str, Any]:
     from grudgelab.charts.trends.figure import trends_figure  # The view need not wait for this.
 
-    png = base64.b64encode(trends_figure(trends)._repr_png_()).decode()
+    png = trends_figure(trends).as_base64()
     shifted = [(r, splits_of(trends, r)) for r in trends.results if trends.alarms_of(r.rule_id)]
     values = {"trends": trends, "shifted": shifted, "css": asset("report.css")}
     html = render("trends/report", png=png, tag=tag, **values, **SHARED)
