@@ -11,7 +11,7 @@ from grudgelab.policies import actions
 from grudgelab.policies.tools import offered
 from grudgelab.scars import Cassette, Ending, Scene, ToolError, World
 from grudgelab.scars.trace import Message
-from grudgelab.scars.values import as_text
+from grudgelab.scars.values import as_text, storable
 from grudgelab.scars.world import EndOfRun
 from grudgelab.wording import counted
 
@@ -85,7 +85,7 @@ class Play:
         if not (self.native or move.uses):
             move = actions.json_move(move)
         uses = tuple(actions.checked(use, self._tools) for use in move.uses)
-        return Move(without_thoughts(move.text).encode(errors="replace").decode(), uses)
+        return Move(storable(without_thoughts(move.text)), uses)
 
     def _result(self, use: Use) -> str:
         try:

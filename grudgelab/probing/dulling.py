@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from grudgelab.minimising.leads import values
 from grudgelab.minimising.parts import parts
+from grudgelab.probing.renaming import TOKEN
 from grudgelab.scars import Entry
 from grudgelab.scars.values import MAX_DEPTH, comparable, decoded
 
@@ -22,7 +23,6 @@ _Route = tuple[str | None, ...]
 
 _FEWEST_PEERS = 3
 _STATUS = re.compile(r"[A-Za-z]{0,9}")
-_WORD = re.compile(r"\w(?:[\w./:@-]*\w)?")
 _LETTERS = string.ascii_lowercase
 _ROTATED = _LETTERS[7:] + _LETTERS[:7]
 _CIPHER = str.maketrans(_LETTERS + _LETTERS.upper(), _ROTATED + _ROTATED.upper())
@@ -83,7 +83,7 @@ class Dulling:
             is_kept = word[0] in usual or word[0] in self._handles
             return word[0] if is_kept else _scrambled(word[0])
 
-        return _WORD.sub(scrambled, text)
+        return TOKEN.sub(scrambled, text)
 
     def _majority(self, route: _Route) -> list[Any]:
         """The value that most answers have there, if there is one."""
@@ -93,7 +93,7 @@ class Dulling:
 
     def _majority_words(self, route: _Route) -> set[Any]:
         texts = [peer for peer in self._peers[route] if isinstance(peer, str)]
-        return _of_most(Counter(w for text in texts for w in set(_WORD.findall(text))), len(texts))
+        return _of_most(Counter(w for text in texts for w in set(TOKEN.findall(text))), len(texts))
 
 
 def emptied(value: Any, handles: Set[str]) -> Any:

@@ -13,6 +13,7 @@ from grudgelab.minimising.leads import values
 from grudgelab.probing.renaming import Names
 from grudgelab.probing.rewording import PLAIN_WORD, reworded
 from grudgelab.scars import Cassette, Entry
+from grudgelab.scars.values import each_text
 
 KINDS = ("reword", "rename", "reorder", "pad")
 
@@ -50,8 +51,8 @@ class Mutator:
         return [
             replace(
                 entry,
-                args={key: _each_text(item, rename) for key, item in entry.args.items()},
-                response=_each_text(entry.response, rename, keys=True),
+                args={key: each_text(item, rename) for key, item in entry.args.items()},
+                response=each_text(entry.response, rename, keys=True),
                 error=entry.error and rename(entry.error),
             )
             for entry in entries
@@ -73,9 +74,9 @@ def _with_prose(entries: list[Entry], edit: Callable[[str], str]) -> list[Entry]
 
     changed = []
     for entry in entries:
-        args = _each_text(entry.args, passed_on)
+        args = each_text(entry.args, passed_on)
         told |= {text: text for text in values(entry.args) if text not in told and _is_prose(text)}
-        response = entry.response if entry.role == "user" else _each_text(entry.response, edited)
+        response = entry.response if entry.role == "user" else each_text(entry.response, edited)
         changed.append(replace(entry, args=args, response=response))
     return changed
 
@@ -119,11 +120,3 @@ def _padded(entries: list[Entry], random: Random) -> list[Entry]:
 
     entries = _with_prose(entries, padded)
     return list(map(with_remark, entries)) if random.random() < 0.3 else entries
-
-
-def _each_text(value: Any, edit: Callable[[str], str], *, keys: bool = False) -> Any:
-    if isinstance(value, dict):
-        return {edit(k) if keys else k: _each_text(v, edit, keys=keys) for k, v in value.items()}
-    if isinstance(value, list | tuple):
-        return [_each_text(item, edit, keys=keys) for item in value]
-    return edit(value) if isinstance(value, str) else value

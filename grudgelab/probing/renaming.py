@@ -10,7 +10,7 @@ from grudgelab.scars import Cassette
 from grudgelab.scars.placeholders import PLACEHOLDER
 from grudgelab.scars.values import texts
 
-_TOKEN = re.compile(r"\w(?:[\w./:@-]*\w)?")
+TOKEN = re.compile(r"\w(?:[\w./:@-]*\w)?")
 _LIKE_A_NAME = re.compile(r"(?=.*[A-Za-z]).*[\d./@]")
 # A scheme, an extension and a top-level domain say what kind of thing is named.
 _PART = re.compile(r"(?<![^\W_])(?!(?<=\.)\w+(?:$|[/:]))[^\W_]+(?![^\W_]|://)")
@@ -28,7 +28,7 @@ class Names:
         for entry in world.entries:
             fixed |= {part for text in values(entry.args) for part in _parts(text)} - told
             told |= {part for text in texts([entry.response, entry.error]) for part in _parts(text)}
-        named = (t for answer in answers for text in answer for t in _TOKEN.findall(text))
+        named = (t for answer in answers for text in answer for t in TOKEN.findall(text))
         self._parts = sorted(
             {p for t in named if self._is_name(t) for p in _PART.findall(t)} - fixed
         )
@@ -46,7 +46,7 @@ class Names:
                 return token[0]
             return _PART.sub(lambda part: new.get(part[0], part[0]), token[0])
 
-        return lambda text: _TOKEN.sub(renamed, text)
+        return lambda text: TOKEN.sub(renamed, text)
 
     def _is_name(self, token: str) -> bool:
         is_name = token in self._handles or _LIKE_A_NAME.match(token)

@@ -18,7 +18,7 @@ from grudgelab.events.model import (
     UserCommand,
 )
 from grudgelab.scars import Entry
-from grudgelab.scars.values import as_json
+from grudgelab.scars.values import as_json, each_text, storable
 
 _LONGEST_TEXT = 2000
 
@@ -37,12 +37,8 @@ def as_messages(event: Event, predicate: str) -> list[Entry]:
 
 
 def clipped(entry: Entry) -> Entry:
-    args, response, error = _clipped([entry.args, entry.response, entry.error])
+    args, response, error = each_text([entry.args, entry.response, entry.error], _clipped)
     return replace(entry, args=args, response=response, error=error)
-
-
-def storable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _calls(call: ToolCall, predicate: str) -> Iterator[Entry]:
@@ -80,12 +76,8 @@ def _as_stored(args: dict[str, Any]) -> dict[str, Any]:
     return stored
 
 
-def _clipped(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _clipped(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_clipped, value))
-    if not isinstance(value, str) or len(value) <= _LONGEST_TEXT:
-        return value
-    half, gap = _LONGEST_TEXT // 2, len(value) - _LONGEST_TEXT
-    return f"{value[:half]}\n[{gap:,} characters left out]\n{value[-half:]}"
+def _clipped(text: str) -> str:
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    half, gap = _LONGEST_TEXT // 2, len(text) - _LONGEST_TEXT
+    return f"{text[:half]}\n[{gap:,} characters left out]\n{text[-half:]}"

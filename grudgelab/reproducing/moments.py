@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grudgelab.events.model import Reply
 from grudgelab.policies.tools import CODING_TOOLS, NOT_RECORDED, SHELL, tools_seen_in
-from grudgelab.reproducing.messages import as_messages, clipped, storable
+from grudgelab.reproducing.messages import as_messages, clipped
 from grudgelab.reproducing.steps import Step
 from grudgelab.scars import (
     Call,
@@ -24,6 +24,7 @@ from grudgelab.scars import (
     redact_cassette,
 )
 from grudgelab.scars.judging import is_settled_early
+from grudgelab.scars.values import storable
 from grudgelab.wording import counted
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -79,6 +79,20 @@ def texts(value: Any) -> Iterator[str]:
     elif isinstance(value, list | tuple):
         for item in value:
             yield from texts(item)
+
+
+def each_text(value: Any, edit: Callable[[str], str], *, keys: bool = False) -> Any:
+    """A copy with every string edited."""
+    if isinstance(value, dict):
+        return {edit(k) if keys else k: each_text(v, edit, keys=keys) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [each_text(item, edit, keys=keys) for item in value]
+    return edit(value) if isinstance(value, str) else value
+
+
+def storable(text: str) -> str:
+    """Without any half of a surrogate pair, which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
 
 
 def canonical(value: Any) -> bytes:

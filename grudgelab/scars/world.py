@@ -18,7 +18,7 @@ from grudgelab.scars.own_secrets import respellings
 from grudgelab.scars.scene import Scene
 from grudgelab.scars.tool_errors import describe, rebuilt
 from grudgelab.scars.trace import Call, Ending, Exchange, Trace
-from grudgelab.scars.values import as_json, copied
+from grudgelab.scars.values import as_json, copied, storable
 from grudgelab.wording import counted
 
 Tools = Mapping[str, Callable[..., Any]]
@@ -79,7 +79,7 @@ class Log:
             if not self.over.is_set():
                 if ending is Ending.CRASHED and self.outage:
                     ending, problem = Ending.MODEL_ERROR, f"{self.outage} {problem}"
-                self._end = ending, answer, problem and _storable(problem)
+                self._end = ending, answer, problem and storable(problem)
                 self.over.set()
 
     def stop(self, ending: Ending, problem: str | None) -> NoReturn:
@@ -128,7 +128,7 @@ class World:
                     if inspect.isawaitable(response):
                         response = _wait_for(response)
             except Exception as error:
-                call = self._log.answer(index, None, _storable(describe(error)))
+                call = self._log.answer(index, None, storable(describe(error)))
             else:
                 call = self._respond(index, call, response)
         return _delivered(call)
@@ -147,7 +147,7 @@ class World:
                 if inspect.isawaitable(response):
                     response = await response
         except Exception as error:
-            call = self._log.answer(index, None, _storable(describe(error)))
+            call = self._log.answer(index, None, storable(describe(error)))
         else:
             call = self._respond(index, call, response)
         return _delivered(call)
@@ -207,10 +207,6 @@ def _delivered(call: Call) -> Any:
     if call.error is not None:
         raise rebuilt(call.error)
     return copied(call.response)
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _wait_for(awaitable: Awaitable[Any]) -> Any:
