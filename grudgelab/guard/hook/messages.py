@@ -6,7 +6,7 @@ from grudgelab.events.basics import Struct
 
 MARK = "Blocked by grudgelab"
 """Starts every refusal, so that it can be told from the person's words and found in transcripts."""
-LONGEST_REASON, LONGEST_REMINDER, MOST_RESTATED, LONGEST_NUDGE = 400, 1200, 8, 200
+LONGEST_REASON, LONGEST_REMINDER, MOST_RESTATED = 400, 1200, 8
 NUDGE = (
     "grudgelab: that sounded like a correction. If it should never happen again, offer to make it "
     "a rule with `grudgelab guard propose`. Only the user accepts it."
