@@ -10,10 +10,9 @@ import click
 
 from grudgelab import __version__
 from grudgelab.cli.exiting import exit_soon
-from grudgelab.cli.options import BAD_INPUT, complain, emit
+from grudgelab.cli.options import BAD_INPUT, INTERRUPTED, complain, emit
 from grudgelab.errors import GrudgelabError
 
-_INTERRUPTED = 130
 _OWN_FLAGS = ("-h", "--help", "--version")
 _COMMANDS = (
     "audit",
@@ -89,7 +88,7 @@ def _run(words: list[str]) -> int:
     try:
         return cli.main(words, "grudgelab", standalone_mode=False) or 0
     except (click.Abort, KeyboardInterrupt):
-        return _INTERRUPTED
+        return INTERRUPTED
     except Exception as error:
         _report(error, words)
         return BAD_INPUT

@@ -40,7 +40,7 @@ def capture(
         trace = scars.capture(agent, task=task, limits=limits, redaction=redaction)
     scars.save_trace(trace, out)
     if as_json:
-        scar_options.emit_document(
+        options.emit_document(
             "capture",
             trace=out,
             run_id=scars.Cassette.from_trace(trace).short_id,

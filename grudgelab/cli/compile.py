@@ -20,7 +20,7 @@ def compile(folder: str, out: str, as_json: bool) -> int:
     rules, retired = export_rules(folder, destination("--out", out, ".json"))
     if as_json:
         counts = {"rules": rules, "retired": retired, "version": GUARD_VERSION}
-        scar_options.emit_document("compile", scars=folder, out=out, **counts)
+        options.emit_document("compile", scars=folder, out=out, **counts)
     else:
         left_out = f" Left out {counted(retired, 'retired Scar')}." if retired else ""
         options.emit(one_line(f"Wrote {counted(rules, 'rule')} to {out}.{left_out}"))

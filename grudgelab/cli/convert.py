@@ -34,7 +34,6 @@ def convert(
     Try: grudgelab convert --rule force
     """
     guard_options.require_posix()
-    from grudgelab.documents import json_document
     from grudgelab.guard import converting
 
     if top and rule is not None:
@@ -44,7 +43,7 @@ def convert(
     if rule is None and not audit.problem and not converting.top_rule(audit, **floors):
         options.complain(converting.NONE_EARNS_IT)
         if as_json:
-            options.emit(json_document("convert", rule=None, notes=[converting.NONE_EARNS_IT]))
+            options.emit_document("convert", rule=None, notes=[converting.NONE_EARNS_IT])
         return 1
     conversion = converting.convert(audit, rule, agent=agent, scope=scope, **floors)
     if as_json:

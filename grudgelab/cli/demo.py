@@ -111,7 +111,7 @@ def _scar(beats: "Beats", path: Path | None, *, as_json: bool, color: bool) -> i
     from grudgelab.scars.files import save_scar
 
     if as_json:
-        scar_options.emit_document("demo", **beats.to_dict())
+        options.emit_document("demo", **beats.to_dict())
     else:
         BeatsReport(color=color).beats(beats)
     if path and beats.decision.admitted:

@@ -17,7 +17,6 @@ from grudgelab.adherence.audit import Audit
 from grudgelab.adherence.auditing import audit
 from grudgelab.cli import options
 from grudgelab.demo.transcript import Transcript
-from grudgelab.documents import json_document
 from grudgelab.guard.hook.commands import is_ours
 from grudgelab.guard.hook.probing import drive, sample_payload
 from grudgelab.guard.installing.agents import CLAUDE
@@ -58,7 +57,7 @@ def play_guard(form: str, color: bool, *other_options: object) -> int:
     proved = first.stopped == 0 < second.stopped == second.violations == first.violations
     rules = [rule.text for rule in plan.results]
     if form == "json":
-        options.emit(json_document("demo", first=first, guard=rules, second=second, proved=proved))
+        options.emit_document("demo", first=first, guard=rules, second=second, proved=proved)
     else:
         _Report(color=color).sessions(first, rules, second, proved=proved)
     return 0 if proved else 1

@@ -7,7 +7,7 @@ import click
 
 from grudgelab import guard
 from grudgelab.cli import guard_options as shared
-from grudgelab.cli import options, scar_options
+from grudgelab.cli import options
 
 _LONGEST_INPUT = 1 << 16
 
@@ -82,6 +82,6 @@ def reject(proposal: str, project: str | None, no_color: bool, as_json: bool) ->
     """Delete a proposal."""
     rejected = guard.reject(proposal, project=project)
     if as_json:
-        scar_options.emit_document("guard reject", rejected=rejected)
+        options.emit_document("guard reject", rejected=rejected)
     else:
         options.emit(f"Rejected {rejected}.")

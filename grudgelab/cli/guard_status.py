@@ -8,7 +8,7 @@ import click
 
 from grudgelab import guard
 from grudgelab.cli import guard_options as shared
-from grudgelab.cli import options, scar_options
+from grudgelab.cli import options
 
 _counting = options.together(
     click.option("--all-projects", is_flag=True, help="Not only this one."),
@@ -30,14 +30,13 @@ _counting = options.together(
 def rules(words: str | None, project: str | None, no_color: bool, as_json: bool) -> None:
     """List the guard's rules with their modes, and the proposals that wait."""
     from grudgelab.adherence.selecting import select
-    from grudgelab.documents import json_document
     from grudgelab.reports.guard_state import GuardReport
 
     held, waiting = guard.guarded_rules(project=project), guard.proposals(project=project)
     waiting = [proposal for proposal in waiting if proposal.id.startswith(words or "")]
     held = [] if words and waiting else select(held, words)
     if as_json:
-        options.emit(json_document("guard rules", rules=held, proposals=waiting))
+        options.emit_document("guard rules", rules=held, proposals=waiting)
     else:
         GuardReport(color=not no_color).rules(held, waiting)
 
@@ -93,6 +92,6 @@ def statusline(project: str | None, no_color: bool, as_json: bool) -> None:
         payload = {}
     line = status_line(payload if isinstance(payload, dict) else {}, project)
     if as_json:
-        scar_options.emit_document("guard statusline", line=line)
+        options.emit_document("guard statusline", line=line)
     else:
         options.emit(line)

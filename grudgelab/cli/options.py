@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-BAD_INPUT = 2
+BAD_INPUT, INTERRUPTED = 2, 130
 # JSON may hold these as they are, and means the same with them escaped.
 _OBEYED_BY_TERMINALS = f"[{WIDE_CONTROLS}]"
 _ASCII = bytes(range(128))
@@ -125,6 +125,12 @@ def emit(document: str) -> None:
     for control in set(re.findall(_OBEYED_BY_TERMINALS, encoded.translate(None, _ASCII).decode())):
         encoded = encoded.replace(control.encode(), b"\\u%04x" % ord(control))
     click.echo(encoded)
+
+
+def emit_document(command: str, **fields: object) -> None:
+    from grudgelab.documents import json_document
+
+    emit(json_document(command, **fields))
 
 
 def complain(message: str) -> None:

@@ -68,12 +68,6 @@ def check_out(out: Path, objection: Callable[[Path], str | None]) -> None:
         raise click.UsageError(f"--out would replace {what}: {out}. Choose another name.")
 
 
-def emit_document(command: str, **fields: object) -> None:
-    from grudgelab.documents import json_document
-
-    options.emit(json_document(command, **fields))
-
-
 @contextmanager
 def agent_output_on_stderr() -> Iterator[None]:
     """What an agent or its subprocess prints must not land in a report."""

@@ -32,7 +32,7 @@ def list_scars(folder: str, no_color: bool, as_json: bool) -> int:
     listing = gating.list_scars(folder)
     if as_json:
         rows = [listed.fields() for listed in listing.scars]
-        scar_options.emit_document("scars list", scars=rows, notes=listing.notes)
+        options.emit_document("scars list", scars=rows, notes=listing.notes)
     else:
         GateReport(color=not no_color).listing(listing)
     return 0
@@ -55,7 +55,7 @@ def show(name: str, folder: str, no_color: bool, as_json: bool) -> int:
     world = screened_cassette(scar.cassette)  # Grudge's files are not redacted.
     if as_json:
         shown = copied(replace(scar, cassette=world))
-        scar_options.emit_document("scars show", **listed.fields(), scar=shown)
+        options.emit_document("scars show", **listed.fields(), scar=shown)
     else:
         GateReport(color=not no_color).scar(scar, world, listed)
     return 0
@@ -71,7 +71,7 @@ def history(name: str, folder: str, no_color: bool, as_json: bool) -> int:
 
     listed = _listed(*find_scar(name, folder))
     if as_json:
-        scar_options.emit_document("scars history", **listed.fields(), history=listed.history.gates)
+        options.emit_document("scars history", **listed.fields(), history=listed.history.gates)
     else:
         GateReport(color=not no_color).history(listed)
     return 0
@@ -134,7 +134,7 @@ def suggest(bad: str, good: tuple[str, ...], as_json: bool) -> int:
 
 def _tell(command: str, done: str, path: "Path", scar: "Scar", as_json: bool) -> int:
     if as_json:
-        scar_options.emit_document(f"scars {command}", **_listed(path, scar).fields())
+        options.emit_document(f"scars {command}", **_listed(path, scar).fields())
     else:
         options.emit(f"{done} {scar.id}.")
     return 0

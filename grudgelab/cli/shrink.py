@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from grudgelab.scars.recordings import Recorded
 
 _DEMO_AGENT = "grudgelab.scars.inbox_demo"
-_INTERRUPTED = 130
 
 
 @click.command()
@@ -74,13 +73,13 @@ def shrink(
     else:
         scars.save_cassette(result.cassette, out)
     if as_json:
-        scar_options.emit_document("shrink", cassette=str(out), **result.to_dict())
+        options.emit_document("shrink", cassette=str(out), **result.to_dict())
     else:
         report = ShrinkReport(color=not no_color)
         report.shrink(result)
         report.chain(result)
         options.tell_saved(out)
-    return _INTERRUPTED if result.ending == "interrupted" else 0
+    return options.INTERRUPTED if result.ending == "interrupted" else 0
 
 
 def _shrink_with_progress(
