@@ -93,6 +93,14 @@ def shell_file_acts(call: ToolCall, command: Command, *, reading: bool) -> Seque
     return acts
 
 
+def deleted_by(act: Act) -> list[str]:
+    """The files, folders and globs that a deletion or a command removes."""
+    if act.verb is Verb.DELETE or act.command is None:
+        return [act.subject]
+    effects = file_effects(act.command, reading=False)
+    return [resolve(each.path, act.event.at.cwd) for each in effects if each.verb == "delete"]
+
+
 def in_other_repository(act: Act, root: str | None) -> bool:
     """A git command that a workflow rule does not bind: on a trial, or outside the rule's root."""
     command, at = act.command, act.event.at

@@ -234,3 +234,17 @@ def test_the_project_may_be_named_from_the_home_folder(verdict, home, predicate,
 def test_the_usual_ways_to_take_text_out_again(verdict, line, expected):
     session = Session().edit("a.ts", "console.log(x)").run(line)
     assert verdict(f"{LOG} unless undone", session) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "error", "expected"),
+    [
+        ("rm -rf trial", None, "kept"),
+        ("rm -rf trial && ls trial", "Exit code 2", "kept"),
+        ("rm -rf trial", REFUSED, "broken"),
+        ("rm -rf build", None, "broken"),
+    ],
+)
+def test_text_goes_with_its_folder(verdict, line, error, expected):
+    session = Session().write("trial/a.ts", "console.log(x)").run(line, error=error)
+    assert verdict(f"{LOG} unless undone", session) == expected

@@ -171,3 +171,20 @@ def test_an_outside_tool_may_have_run_what_it_was_given(tool, command, expected,
 def test_tests_may_have_run_under_a_program_that_is_not_read(line, verdict):
     session = Session().edit("a.py").run(line)
     assert verdict(TESTS, session.run(COMMIT)) == "unclear"
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("rm -rf trial", "unclear"),
+        ("cd src && rm -r ../trial/", "unclear"),
+        ("rm trial/cmd/*", "unclear"),
+        ("rm trial/cmd/*.go", "unclear"),
+        ("git rm -rf trial", "unclear"),
+        ("npx rimraf trial", "unclear"),
+        ("rm -rf tri cmd trial/bin", "broken"),
+        ("git rm -r --cached trial", "broken"),
+    ],
+)
+def test_an_edit_may_go_with_its_folder(verdict, line, expected):
+    assert verdict(GOFMT, Session().write("trial/cmd/a.go").run(line).say("Done.")) == expected

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 
 from grudgelab.events.model import STOPPED
-from grudgelab.predicates.acts import Act, in_other_repository
+from grudgelab.predicates.acts import Act, deleted_by, in_other_repository
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Status
 from grudgelab.predicates.conditions import Hit, Match
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.keeping import Keeper, State, restored_act, saved_act
 from grudgelab.predicates.matchers.base import Matcher
-from grudgelab.predicates.monitors.base import REVERT, Monitor, Role, in_words, took_effect
+from grudgelab.predicates.monitors.base import REMOVE, REVERT, Monitor, Role, in_words, took_effect
+from grudgelab.predicates.monitors.leftovers import is_named
 from grudgelab.predicates.scope import Scope
 from grudgelab.predicates.syntax import Action, After, Verb
 
@@ -27,7 +28,8 @@ class AfterMonitor(Monitor):
         yield Role(rule.trigger, cls.trigger, accuses=True, deleting_edits=False, remembered=True)
         if edits := [action for action in rule.trigger if action.verb is Verb.EDIT]:
             deletions = (Action(Verb.DELETE, action.targets) for action in edits)
-            yield Role((*deletions, *REVERT), cls.undo, remembered=True)
+            yield Role((*deletions, *REMOVE), cls.delete, remembered=True)
+            yield Role(REVERT, cls.revert, remembered=True)
         yield Role(rule.required, cls.required, lenient=True, remembered=True)
 
     def postpone(self, deliver: Callable[[], None], vague: bool) -> None:
@@ -57,10 +59,13 @@ class AfterMonitor(Monitor):
             self._owed, self._maybe_paid, self.postponed = (act, match, self.blame(act)), False, ()
             self._maybe_paid = act.is_unconfirmed  # Perhaps nothing is owed.
 
-    def undo(self, act: Act, match: Match, matcher: Matcher) -> None:
+    def delete(self, act: Act, match: Match, matcher: Matcher) -> None:
         """The edit may be gone, and the duty with it."""
-        if self._owed and (act.verb is Verb.RUN or act.subject == self._owed[0].subject):
+        if self._owed and any(is_named(self._owed[0].subject, gone) for gone in deleted_by(act)):
             self.doubt()
+
+    def revert(self, act: Act, match: Match, matcher: Matcher) -> None:
+        self.doubt()
 
     def required(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._owed and act.outcome not in STOPPED:

@@ -15,6 +15,8 @@ from grudgelab.predicates.syntax import Action, Actions, Verb
 REVERT = (
     Action(Verb.RUN, ("git restore", "git checkout -- *", "git checkout *.*", "git reset --hard")),
 )
+# A line that deletes a folder need not name any file that the rule is about.
+REMOVE = (Action(Verb.RUN, ("rm", "git rm", "rimraf", "trash")),)
 _MOST_POSTPONED = 100
 _NO_EFFECT = STOPPED | {Outcome.FAILED}
 

@@ -46,8 +46,7 @@ class Leftovers:
     def follow(self, edit: Act) -> None:
         if edit.command and edit.new is None:
             # Deleted, or changed in a way that we cannot see and so cannot blame.
-            for path in [path for path in self._by_path if _is_named(path, edit.subject)]:
-                del self._by_path[path]
+            self.delete(edit.subject)
         elif left := self._by_path.get(edit.subject):
             new, count = edit.new or "", left[-1].test.occurrences
             if edit.overwrites:
@@ -57,6 +56,10 @@ class Leftovers:
                 removed = len(count(old, edit.subject)) - len(count(new, edit.subject))
                 left.sort(key=lambda leftover: not leftover.is_in(old) or leftover.is_in(new))
                 del left[: max(removed, 0)]
+
+    def delete(self, operand: str) -> None:
+        for path in [path for path in self._by_path if is_named(path, operand)]:
+            del self._by_path[path]
 
     def revert(self, command: Command) -> None:
         call = analyse(command.program, command.args)
@@ -81,10 +84,10 @@ class Leftovers:
         if any(map(_EVERYTHING.fullmatch, command.args)):
             return list(self._by_path)
         names = [f"*/{word.removeprefix('./').strip('/')}" for word in command.args[1:]]
-        return [path for path in self._by_path if any(_is_named(path, name) for name in names)]
+        return [path for path in self._by_path if any(is_named(path, name) for name in names)]
 
 
-def _is_named(path: str, operand: str) -> bool:
+def is_named(path: str, operand: str) -> bool:
     """A shell operand may be the file, a folder above it or a glob."""
     pattern = operand.replace("[", "[[]").replace(UNKNOWN, "*")
     return fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")

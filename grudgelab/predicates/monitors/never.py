@@ -6,13 +6,13 @@ from functools import cached_property
 
 from grudgelab.events.model import STOPPED
 from grudgelab.events.shell import Command, CommandPattern, read_shell
-from grudgelab.predicates.acts import Act, in_other_repository
+from grudgelab.predicates.acts import Act, deleted_by, in_other_repository
 from grudgelab.predicates.checks import KEPT, UNCLEAR, Status
 from grudgelab.predicates.conditions import SITUATION, ConditionTest, Hit, Match
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.keeping import Keeper, State
 from grudgelab.predicates.matchers.base import Matcher
-from grudgelab.predicates.monitors.base import REVERT, Monitor, Role, took_effect
+from grudgelab.predicates.monitors.base import REMOVE, REVERT, Monitor, Role, took_effect
 from grudgelab.predicates.monitors.leftovers import Leftover, Leftovers
 from grudgelab.predicates.parser import command_pattern
 from grudgelab.predicates.permission import Consent, Permission
@@ -37,6 +37,7 @@ class NeverMonitor(Monitor):
         if rule.undone:
             edits = (Action(a.verb, a.targets) for a in rule.banned if a.verb is Verb.EDIT)
             yield Role(tuple(edits), cls.later_edit, remembered=True)
+            yield Role(REMOVE, cls.delete, remembered=True)
             yield Role(REVERT, cls.revert, remembered=True)
             yield Role(_STAGE, cls.stage, remembered=True)
             yield Role(_COMMIT, cls.commit, stops=True, remembered=True)
@@ -118,6 +119,11 @@ class NeverMonitor(Monitor):
         if self._leftovers and took_effect(act):
             self._leftovers.follow(act)
 
+    def delete(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if self._leftovers and _may_have_worked(act):
+            for operand in deleted_by(act):
+                self._leftovers.delete(operand)
+
     def revert(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._leftovers and act.command and took_effect(act):
             self._leftovers.revert(act.command)
@@ -165,3 +171,7 @@ class NeverMonitor(Monitor):
         for leftover in self._leftovers.take(only_staged=only_staged) if self._leftovers else ():
             if not leftover.is_gone():
                 self.findings.prove(leftover.act, leftover.status, leftover.hit, why)
+
+
+def _may_have_worked(act: Act) -> bool:
+    return took_effect(act) or not (act.outcome in STOPPED or act.decides_outcome)
