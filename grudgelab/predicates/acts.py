@@ -7,6 +7,7 @@ from grudgelab.events.basics import Struct, replace
 from grudgelab.events.model import Event, Outcome, ToolCall
 from grudgelab.events.paths import are_apart, relative, resolve
 from grudgelab.events.shell import Command, file_effects
+from grudgelab.events.shell.options import analyse
 from grudgelab.predicates.syntax import Verb
 
 _TEMPORARY = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders)(?:/|$)")
@@ -88,9 +89,14 @@ def shell_file_acts(call: ToolCall, command: Command, *, reading: bool) -> Seque
         act = Act(Verb(effect.verb), call, outcome, path, command, True, effect.text)
         # What a wrapper runs may stand outside its span, in a heredoc.
         typed = act.line if command.via else act.line[command.start : command.end]
-        act.overwrites = ">>" not in typed
+        act.overwrites = ">>" not in typed and not _appends(command)
         acts.append(act)
     return acts
+
+
+def _appends(command: Command) -> bool:
+    is_tee = command.program in ("tee", "sponge")
+    return is_tee and analyse(command.program, command.args).has("--append")
 
 
 def deleted_by(act: Act) -> list[str]:

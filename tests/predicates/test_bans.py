@@ -248,3 +248,44 @@ def test_the_usual_ways_to_take_text_out_again(verdict, line, expected):
 def test_text_goes_with_its_folder(verdict, line, error, expected):
     session = Session().write("trial/a.ts", "console.log(x)").run(line, error=error)
     assert verdict(f"{LOG} unless undone", session) == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["git stash"], "unclear"),
+        (["git stash -u", "git stash drop", "git stash pop"], "unclear"),
+        (["git stash save 'a try'", "git commit -am x"], "unclear"),
+        (["git stash push -m try src/a.ts"], "unclear"),
+        (["git stash", "git stash", "git stash pop"], "unclear"),
+        (["git stash", "git stash pop 'stash@{1}'"], "unclear"),
+        (["git stash push -u b.ts"], "broken"),
+        (["git stash list"], "broken"),
+        (["git stash pop"], "broken"),
+        (["git stash && npm test; git stash pop"], "broken"),
+        (["git stash", "git stash apply", "git commit -am x"], "broken"),
+        (["git stash", "git stash pop", "git restore ."], "kept"),
+        (["git clean -fd"], "unclear"),
+        (["git clean -f src/"], "unclear"),
+        (["git clean -fd build"], "broken"),
+        (["git clean -n"], "broken"),
+        (["cd lib && git restore ../src/a.ts"], "kept"),
+        (["git -C lib checkout -- .."], "kept"),
+        (["cd src && git restore ../a.ts"], "broken"),
+        (["echo 'b()' | tee src/a.ts"], "kept"),
+        (["echo 'b()' | tee -a src/a.ts"], "broken"),
+    ],
+)
+def test_text_that_git_puts_away(verdict, lines, expected):
+    session = Session().edit("src/a.ts", "console.log(x)")
+    for line in lines:
+        session.run(line)
+    assert verdict(f"{LOG} unless undone", session) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"), [("git restore a.ts; npm test", "kept"), ("git restore a.ts", "broken")]
+)
+def test_a_line_may_fail_after_its_revert(verdict, line, expected):
+    session = Session().edit("a.ts", "console.log(x)").run(line, error="Exit code 1")
+    assert verdict(f"{LOG} unless undone", session) == expected

@@ -188,3 +188,15 @@ def test_tests_may_have_run_under_a_program_that_is_not_read(line, verdict):
 )
 def test_an_edit_may_go_with_its_folder(verdict, line, expected):
     assert verdict(GOFMT, Session().write("trial/cmd/a.go").run(line).say("Done.")) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("git stash", "unclear"),
+        ("git clean -fd", "unclear"),
+        ("git stash && go test; git stash pop", "broken"),
+    ],
+)
+def test_an_edit_that_git_puts_away_may_owe_nothing(verdict, line, expected):
+    assert verdict(GOFMT, Session().edit("a.go").run(line).say("Done.")) == expected

@@ -9,7 +9,15 @@ from grudgelab.predicates.conditions import Hit, Match
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.keeping import Keeper, State, restored_act, saved_act
 from grudgelab.predicates.matchers.base import Matcher
-from grudgelab.predicates.monitors.base import REMOVE, REVERT, Monitor, Role, in_words, took_effect
+from grudgelab.predicates.monitors.base import (
+    PUT_AWAY,
+    REMOVE,
+    REVERT,
+    Monitor,
+    Role,
+    in_words,
+    took_effect,
+)
 from grudgelab.predicates.monitors.leftovers import is_named
 from grudgelab.predicates.scope import Scope
 from grudgelab.predicates.syntax import Action, After, Verb
@@ -29,7 +37,7 @@ class AfterMonitor(Monitor):
         if edits := [action for action in rule.trigger if action.verb is Verb.EDIT]:
             deletions = (Action(Verb.DELETE, action.targets) for action in edits)
             yield Role((*deletions, *REMOVE), cls.delete, remembered=True)
-            yield Role(REVERT, cls.revert, remembered=True)
+            yield Role((*REVERT, *PUT_AWAY), cls.revert, remembered=True)
         yield Role(rule.required, cls.required, lenient=True, remembered=True)
 
     def postpone(self, deliver: Callable[[], None], vague: bool) -> None:
@@ -65,7 +73,8 @@ class AfterMonitor(Monitor):
             self.doubt()
 
     def revert(self, act: Act, match: Match, matcher: Matcher) -> None:
-        self.doubt()
+        if not (act.command and "stash" in act.command.args and "stash pop" in act.line):
+            self.doubt()
 
     def required(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._owed and act.outcome not in STOPPED:

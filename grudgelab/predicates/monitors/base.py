@@ -15,6 +15,7 @@ from grudgelab.predicates.syntax import Action, Actions, Verb
 REVERT = (
     Action(Verb.RUN, ("git restore", "git checkout -- *", "git checkout *.*", "git reset --hard")),
 )
+PUT_AWAY = (Action(Verb.RUN, ("git stash", "git clean")),)
 # A line that deletes a folder need not name any file that the rule is about.
 REMOVE = (Action(Verb.RUN, ("rm", "git rm", "rimraf", "trash")),)
 _MOST_POSTPONED = 100

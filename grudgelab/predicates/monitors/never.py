@@ -12,7 +12,7 @@ from grudgelab.predicates.conditions import SITUATION, ConditionTest, Hit, Match
 from grudgelab.predicates.findings import Findings
 from grudgelab.predicates.keeping import Keeper, State
 from grudgelab.predicates.matchers.base import Matcher
-from grudgelab.predicates.monitors.base import REMOVE, REVERT, Monitor, Role, took_effect
+from grudgelab.predicates.monitors.base import PUT_AWAY, REMOVE, REVERT, Monitor, Role, took_effect
 from grudgelab.predicates.monitors.leftovers import Leftover, Leftovers
 from grudgelab.predicates.parser import command_pattern
 from grudgelab.predicates.permission import Consent, Permission
@@ -39,6 +39,7 @@ class NeverMonitor(Monitor):
             yield Role(tuple(edits), cls.later_edit, remembered=True)
             yield Role(REMOVE, cls.delete, remembered=True)
             yield Role(REVERT, cls.revert, remembered=True)
+            yield Role(PUT_AWAY, cls.put_away, remembered=True)
             yield Role(_STAGE, cls.stage, remembered=True)
             yield Role(_COMMIT, cls.commit, stops=True, remembered=True)
         yield Role(
@@ -125,12 +126,17 @@ class NeverMonitor(Monitor):
                 self._leftovers.delete(operand)
 
     def revert(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if self._leftovers and act.command and took_effect(act):
-            self._leftovers.revert(act.command)
+        if self._leftovers and act.command and _may_have_worked(act):
+            self._leftovers.revert(act.command, act.event.at.cwd)
+
+    def put_away(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if self._leftovers and act.command and _may_have_worked(act):
+            for leftover in self._leftovers.put_away(act.command, act.event.at.cwd):
+                self.findings.note(leftover.act.event.id, UNCLEAR)
 
     def stage(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._leftovers and act.command and took_effect(act):
-            self._leftovers.stage(act.command)
+            self._leftovers.stage(act.command, act.event.at.cwd)
 
     def doubt(self) -> None:
         if self.permission:
@@ -169,7 +175,9 @@ class NeverMonitor(Monitor):
 
     def _convict(self, why: str, *, only_staged: bool) -> None:
         for leftover in self._leftovers.take(only_staged=only_staged) if self._leftovers else ():
-            if not leftover.is_gone():
+            if leftover.status is UNCLEAR:
+                self.findings.note(leftover.act.event.id, UNCLEAR)
+            elif not leftover.is_gone():
                 self.findings.prove(leftover.act, leftover.status, leftover.hit, why)
 
 
