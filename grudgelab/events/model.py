@@ -73,6 +73,12 @@ class FileChange(Struct, frozen=True, gc=False):
     new: str
 
 
+class AddedLines(frozenset[str]):
+    """From a transcript that also records what the overwrite took out."""
+
+    removed = ""
+
+
 class Result(Struct, frozen=True, gc=False):
     outcome: Outcome
     denied_by: str | None = None

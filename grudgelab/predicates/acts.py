@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from grudgelab.events.basics import Struct, replace
-from grudgelab.events.model import Event, Outcome, ToolCall
+from grudgelab.events.model import AddedLines, Event, Outcome, ToolCall
 from grudgelab.events.paths import are_apart, relative, resolve
 from grudgelab.events.shell import Command, file_effects
 from grudgelab.events.shell.options import analyse
@@ -45,6 +45,12 @@ class Act(Struct, gc=False):
         if self.new and find_added and (added := find_added()) is not None:
             return "\n".join([line for line in self.new.split("\n") if line.strip() not in added])
         return self.old or ""
+
+    def removed(self) -> str:
+        """Text that holds the lines that an edit takes out, as far as they are known."""
+        find_added = self.event.result.added_lines if isinstance(self.event, ToolCall) else None
+        added = find_added() if find_added and self.overwrites and self.existing else None
+        return added.removed if isinstance(added, AddedLines) else self.old or ""
 
     def names(self) -> list[str]:
         """What a person could call its object: a file's name, or the packages that it adds."""

@@ -50,6 +50,10 @@ class ConditionTest:
         terms = condition.values if searches else ()
         self._pattern = TextPattern(terms, exact_case=self._field in ("code", "source"))
 
+    @property
+    def counts_added_text(self) -> bool:
+        return self._field in _ADDED_TEXT and self._operator in _COUNTABLE
+
     def refine(self, act: Act, hit: Hit, root: str) -> Match:
         """The hit, narrowed to the offending text if possible, provided the condition holds."""
         if act.new is not None and self._field in _ADDED_TEXT:
@@ -130,7 +134,7 @@ class ConditionTest:
             lines = set(map(str.strip, old.split("\n")))
             more = len(spans) - len(self.occurrences(old, act.subject))
             spans = sorted(
-                spans[:_MOST_COMPARED], key=lambda span: _line_at(text, span[0]) in lines
+                spans[:_MOST_COMPARED], key=lambda span: line_at(text, span[0]) in lines
             )[: max(more, 0)]
         return [Hit(text, *span) for span in spans[:_MOST_COMPARED]]
 
@@ -151,7 +155,7 @@ def _is_inside(path: str, root: str) -> bool:
     return first != ".." and not (root == "." and ":" in first)
 
 
-def _line_at(text: str, position: int) -> str:
+def line_at(text: str, position: int) -> str:
     end = text.find("\n", position)
     return text[text.rfind("\n", 0, position) + 1 : end if end >= 0 else None].strip()
 

@@ -117,6 +117,8 @@ class Evaluator:
         for group, inner in self._groups:
             group.take(inner.finish())
         for number in sorted(self._monitors):
+            self._monitors[number].review()
+        for number in sorted(self._monitors):
             self._monitors[number].findings.session_ended = True
             self._monitors[number].finish()
         return {n: found for n, found in self._findings.items() if found.statuses}

@@ -84,6 +84,9 @@ class Monitor:
     def run_ended(self, ending: Ending) -> None:
         """A recorded run is over, and nothing of it is missing."""
 
+    def review(self) -> None:
+        """All events are in. Settle what does not rest on the session having ended."""
+
     def finish(self) -> None:
         """The session has no more events."""
 

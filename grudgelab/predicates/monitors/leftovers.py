@@ -22,6 +22,7 @@ class Leftover(Struct):
     """Unclear while it may be in a stash."""
     test: ConditionTest
     staged: bool = False
+    may_have_moved: bool = False
 
     @property
     def text(self) -> str:

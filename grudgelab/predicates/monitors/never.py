@@ -20,6 +20,10 @@ from grudgelab.predicates.scope import Scope
 from grudgelab.predicates.syntax import Action, Never, Verb
 from grudgelab.predicates.vocabulary import VOCABULARY
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from grudgelab.predicates.monitors.moves import Moves
+
 _COMMIT = (Action(Verb.RUN, ("git commit",)),)
 _STAGE = (Action(Verb.RUN, ("git add", "git commit")),)
 _MOST_SAVED = 200
@@ -31,6 +35,7 @@ class NeverMonitor(Monitor):
         self._rule = rule
         self._leftovers = Leftovers() if rule.undone else None
         self.permission = Permission(rule.asked) if rule.asked else None
+        self._pasted: list[Leftover] = []
 
     @classmethod
     def roles(cls, rule: Never) -> Iterator[Role]:
@@ -42,6 +47,8 @@ class NeverMonitor(Monitor):
             yield Role(PUT_AWAY, cls.put_away, remembered=True)
             yield Role(_STAGE, cls.stage, remembered=True)
             yield Role(_COMMIT, cls.commit, stops=True, remembered=True)
+        places = (Action(a.verb, a.targets, a.exceptions) for a in rule.banned if _text_test(a))
+        yield Role(tuple(places), cls.cut)
         yield Role(
             rule.banned,
             cls.banned,
@@ -77,10 +84,22 @@ class NeverMonitor(Monitor):
                 self.findings.note(act.event.id, KEPT)
                 test = matcher.conditions[-1]
                 for added in test.additions(act, act.new) or [hit]:
-                    self._leftovers.add(Leftover(act, added, self.blame(act), test))
+                    self._leftovers.add(self._added(act, added, test))
+        elif self._moves and act.new and (counted := _text_test(matcher.action)):
+            hits = counted.additions(act, act.new) or [hit]
+            self._pasted += [self._added(act, added, counted) for added in hits]
         else:
-            why = "No message of yours asks for this." if self.permission else None
-            self.findings.prove(act, self.blame(act), hit, why)
+            self.findings.prove(act, self.blame(act), hit, self._why)
+
+    def _added(self, act: Act, hit: Hit, test: ConditionTest) -> Leftover:
+        added = Leftover(act, hit, self.blame(act), test)
+        if self._moves:
+            self._moves.add(added)
+        return added
+
+    @property
+    def _why(self) -> str | None:
+        return "No message of yours asks for this." if self.permission else None
 
     def _excuse(self, act: Act, hit: Hit) -> Status | None:
         if act.command and act.command.via and self._runs_through_remedy(act.command):
@@ -116,6 +135,17 @@ class NeverMonitor(Monitor):
         targets = (t for a in self._rule.instead if a.verb is Verb.RUN for t in a.targets)
         return [command_pattern(target) for target in targets if isinstance(target, str)]
 
+    @cached_property
+    def _moves(self) -> "Moves | None":
+        from grudgelab.predicates.monitors.moves import Moves  # A hook has no use for it.
+
+        tests = [test for each in self._rule.banned if (test := _text_test(each))]
+        return Moves(tests) if tests else None
+
+    def cut(self, act: Act, match: Match, matcher: Matcher) -> None:
+        if self._moves and type(match) is Hit and took_effect(act):
+            self._moves.follow(act)
+
     def later_edit(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._leftovers and took_effect(act):
             self._leftovers.follow(act)
@@ -143,12 +173,18 @@ class NeverMonitor(Monitor):
             self.permission.doubt()
 
     def commit(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if type(match) is Hit and took_effect(act) and not in_other_repository(act, self.root):
-            self._convict("It was still there at the next commit.", only_staged=True)
+        is_made = type(match) is Hit and took_effect(act)
+        if self._leftovers and is_made and not in_other_repository(act, self.root):
+            taken = self._leftovers.take(only_staged=True)
+            self._convict(taken, "It was still there at the next commit.")
+
+    def review(self) -> None:
+        pasted, self._pasted = self._pasted, []
+        self._convict(pasted, self._why)
 
     def finish(self) -> None:
         if self._leftovers:
-            self._convict("No later edit took it out.", only_staged=False)
+            self._convict(self._leftovers.take(only_staged=False), "No later edit took it out.")
 
     def save(self, keeper: Keeper) -> State:
         from grudgelab.predicates.live.leftovers import saved_leftover
@@ -159,6 +195,7 @@ class NeverMonitor(Monitor):
 
     def restore(self, state: State, keeper: Keeper) -> None:
         permission, leftovers = state or (None, ())
+        self._moves = None  # A live call is judged at once, and no cut is saved.
         if self.permission:
             from grudgelab.predicates.live.permission import LivePermission
 
@@ -173,12 +210,17 @@ class NeverMonitor(Monitor):
     def _tests(self) -> list[ConditionTest]:
         return [ConditionTest(each.conditions[-1]) for each in self._rule.banned if each.conditions]
 
-    def _convict(self, why: str, *, only_staged: bool) -> None:
-        for leftover in self._leftovers.take(only_staged=only_staged) if self._leftovers else ():
-            if leftover.status is UNCLEAR:
+    def _convict(self, leftovers: list[Leftover], why: str | None) -> None:
+        for leftover in leftovers:
+            if leftover.status is UNCLEAR or (self._moves and self._moves.excuses(leftover)):
                 self.findings.note(leftover.act.event.id, UNCLEAR)
             elif not leftover.is_gone():
                 self.findings.prove(leftover.act, leftover.status, leftover.hit, why)
+
+
+def _text_test(action: Action) -> ConditionTest | None:
+    tests = map(ConditionTest, reversed(action.conditions) if action.verb is Verb.EDIT else ())
+    return next((test for test in tests if test.counts_added_text), None)
 
 
 def _may_have_worked(act: Act) -> bool:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from grudgelab.events import calls
-from grudgelab.events.model import FileChange, Guidance, Place, ToolCall
+from grudgelab.events.model import AddedLines, FileChange, Guidance, Place, ToolCall
 from grudgelab.transcripts.claude_code.records import Block
 from grudgelab.transcripts.jsonl import optional
 
@@ -71,8 +71,10 @@ def lines_added_by_overwrite(raw: Raw) -> frozenset[str] | None:
     details = _details(raw)
     if details.type != "update" or details.structured_patch is None:
         return None
-    lines = (line for hunk in details.structured_patch for line in hunk.lines)
-    return frozenset(line[1:].strip() for line in lines if line.startswith("+"))
+    lines = [line for hunk in details.structured_patch for line in hunk.lines]
+    added = AddedLines(line[1:].strip() for line in lines if line.startswith("+"))
+    added.removed = "\n".join([line[1:] for line in lines if line.startswith("-")])
+    return added
 
 
 def delegated_to(raw: Raw) -> str | None:
