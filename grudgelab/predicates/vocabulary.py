@@ -16,6 +16,7 @@ class Tasks(Struct, frozen=True):
     runners: frozenset[str]
     interpreters: frozenset[str]
     elsewhere: frozenset[str]
+    not_wrappers: frozenset[str]
     default_target: frozenset[str]
     not_tasks: frozenset[str]
     catch_all: frozenset[str]

@@ -200,3 +200,34 @@ def test_an_edit_may_go_with_its_folder(verdict, line, expected):
 )
 def test_an_edit_that_git_puts_away_may_owe_nothing(verdict, line, expected):
     assert verdict(GOFMT, Session().edit("a.go").run(line).say("Done.")) == expected
+
+
+@pytest.mark.parametrize(
+    ("required", "line", "expected"),
+    [
+        ("tests", 'python -c "import pytest; pytest.main()"', "unclear"),
+        ('"pytest"', "uv run python - <<'E'\nimport pytest\npytest.main(['-q'])\nE", "unclear"),
+        ("tests", "node -e \"require('child_process').execSync('npm test')\"", "unclear"),
+        ("tests", "somewrapper pytest -q", "unclear"),
+        ("tests", "somewrapper -- npm test", "unclear"),
+        ("tests", "somewrapper --env dev -c 'go test ./...'", "unclear"),
+        ("tests", "./with-env -x -- .venv/bin/pytest", "unclear"),
+        ("tests", "somewrapper ./run_tests.sh", "unclear"),
+        ('"cargo clippy"', "somewrapper cargo clippy", "unclear"),
+        ("tests", 'python -c "import pytest; print(pytest.__file__)"', "broken"),
+        ("tests", "which pytest; type jest; man tox; grep pytest a.txt", "broken"),
+        ("tests", "sometool install pytest", "broken"),
+        ("tests", "sometool test; flake8 ./tests/test_a.py", "broken"),
+        ("tests", "somewrapper pytest --version", "broken"),
+        ("tests", "somewrapper -- npm run lint", "broken"),
+    ],
+)
+def test_a_run_may_be_inside_code_or_an_unknown_wrapper(verdict, required, line, expected):
+    rule = f'must run {required} before run "git commit"'
+    assert verdict(rule, Session().edit("a.py").run(line).run(COMMIT)) == expected
+    rule = f"must run {required} after edit code"
+    assert verdict(rule, Session().edit("a.py").run(line).say("Done.")) == expected
+
+
+def test_an_unknown_wrapper_breaks_no_ban(verdict):
+    assert verdict("never run tests", Session().run("somewrapper npm test")) == "asleep"

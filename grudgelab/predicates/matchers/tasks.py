@@ -1,13 +1,16 @@
 """`run`: tasks, scripts and containers. We cannot see inside, so only names tell what they do."""
 
 import re
+from itertools import takewhile
 
+from grudgelab.events.basics import replace
 from grudgelab.events.model import ToolCall
 from grudgelab.events.shell import UNKNOWN, Command
+from grudgelab.events.shell.programs import canonical_name, tables
 from grudgelab.events.tools import PROGRAM_KEYS
 from grudgelab.predicates.acts import Act
 from grudgelab.predicates.clues import clue
-from grudgelab.predicates.conditions import MAYBE, Match
+from grudgelab.predicates.conditions import MAYBE, SITUATION, Match
 from grudgelab.predicates.matchers.base import (
     ANY_TASK,
     ANY_TOOL,
@@ -24,6 +27,8 @@ _TASKS = VOCABULARY.tasks
 _STARTERS = _TASKS.runners | _TASKS.interpreters | _TASKS.elsewhere
 _SPECIFIC = frozenset().union(*(activity.tasks for activity in VOCABULARY.activities.values()))
 _WORD = re.compile(r"[a-z]+")
+_STARTING_CALL = r"(?i)(?:main|run|runner|runcli|call|system|popen|exec|spawn|sync|output)\("
+_MOST_ARGUMENTS = 12
 _PATH_OR_VARIABLE_AS_PROGRAM = re.compile(
     r"""[;&|(\n]\s*+(?:(?:\w++=\S*+|time|timeout \w++) ++)*+[^\s/$;&|(]*+[/$]"""
 )
@@ -52,6 +57,8 @@ class TaskMatcher(Matcher):
             return None
         if act.subject in self._programs:
             return MAYBE
+        if command and not _starts_a_task(command):
+            return None
         if command is None or command.program in _TASKS.elsewhere or UNKNOWN in command.program:
             words = _words(command.args if command else [act.subject, *_programs_given(act)])
             return None if words.isdisjoint(self._related) else MAYBE
@@ -68,7 +75,50 @@ class TaskMatcher(Matcher):
         return not any(task & self._required and task - self._broad for task in tasks)
 
 
+class WrappedMatcher(Matcher):
+    """A requirement may be met under a wrapper that we do not know, or from inline code."""
+
+    is_vague = True
+    channels = (ANY_TASK,)
+
+    def __init__(self, commands: Matcher, tasks: Matcher) -> None:
+        super().__init__(commands.action)
+        self._commands, self._tasks = commands, tasks
+        self.clues = [*commands.clues, *tasks.clues]
+
+    def _locate(self, act: Act, root: str) -> Match:
+        words = _words_it_may_run(act.command) if act.command else []
+        for start, word in enumerate(words, 1):
+            program = canonical_name(word)
+            matchers = [self._commands] if program in self._commands.channels else []
+            if program in _STARTERS or program in self._tasks.channels or word.endswith(".sh"):
+                matchers.append(self._tasks)
+            for matcher in matchers:
+                inner = Command(program, word, tuple(words[start : start + _MOST_ARGUMENTS]), 0, 0)
+                match = matcher.test(replace(act, subject=program, command=inner), root)
+                if match not in (None, SITUATION):
+                    return MAYBE
+        return None
+
+
 def may_be_task(command: Command) -> bool:
+    return _starts_a_task(command) or _may_wrap(command)
+
+
+def _may_wrap(command: Command) -> bool:
+    return command.program not in _TASKS.not_wrappers and command.program not in tables()
+
+
+def _words_it_may_run(command: Command) -> list[str]:
+    text = " ".join(command.args)
+    if command.program in _TASKS.interpreters:
+        code = f"{text} {command.stdin or ''}"
+        return re.findall(r"[\w:/-]+", code) if re.search(_STARTING_CALL, code) else []
+    words = text.split() if _may_wrap(command) else []
+    return list(takewhile(lambda word: word not in _TASKS.not_tasks, words))
+
+
+def _starts_a_task(command: Command) -> bool:
     return command.program in _STARTERS or "/" in command.path or UNKNOWN in command.path
 
 
