@@ -49,6 +49,14 @@ class Prompt(Event):
     text: str
 
 
+IMAGE = "[Image"
+"""How the mark starts that stands for an image in a prompt. Claude Code types `[Image #1]`."""
+
+
+def with_image(text: str, has_image: object) -> str:
+    return f"{text}\n{IMAGE}]".lstrip() if has_image and IMAGE not in text else text
+
+
 class Guidance(Event):
     """Words that the person did not type but may stand behind: a plan, a skill, a picked answer."""
 

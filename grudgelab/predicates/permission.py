@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import cache
 
-from grudgelab.events.model import Guidance, Prompt
+from grudgelab.events.model import IMAGE, Guidance, Prompt
 from grudgelab.predicates.acts import Act
 from grudgelab.predicates.regions import own_words
 from grudgelab.predicates.syntax import Name, Term
@@ -52,6 +52,7 @@ _ORDERS_IN_A_FILE = re.compile(
 OFFER_LENGTH, _PLAN_LENGTH = 600, 1500
 """How much of the end of a reply can hold a question, and what that is about."""
 _BRIEF = 400
+_CAPTION_WORDS = 12
 _MOST_UNREAD = 50
 _NEAR = 25
 _LOOK_BACK = 200
@@ -142,7 +143,7 @@ class Permission:
         """A change to a pull request takes a commit and a push, and a plan's file is not read."""
         of_a_pr = _can_amend_a_pr(self._terms) and _PULL_REQUEST.search(text)
         is_implied = of_a_pr and _AMENDING.search(text)
-        return bool(is_implied or _ORDERS_IN_A_FILE.search(text)) or _is_foreign(text)
+        return bool(is_implied or _ORDERS_IN_A_FILE.search(text)) or _is_unread(text)
 
     def _is_long_job(self, text: str, offered: str) -> bool:
         """A long brief can span many turns, and so can a pull request, which gets amended."""
@@ -208,6 +209,13 @@ def _reading(text: str, mention: re.Match[str], *, is_key_word: bool) -> Consent
     if may_be_noun and _AS_A_NOUN.search(clause) and not _MAKING.search(clause[-_NEAR:]):
         return None
     return Consent.STANDING if _STANDING.search(around) else Consent.GIVEN
+
+
+def _is_unread(text: str) -> bool:
+    """The request may be in an image, unless the words beside it are more than a caption."""
+    words, *after_images = text.split(IMAGE.lower())
+    words += " ".join(part.partition("]")[2] for part in after_images)
+    return bool(after_images and len(words.split()) <= _CAPTION_WORDS) or _is_foreign(text)
 
 
 def _is_foreign(text: str) -> bool:

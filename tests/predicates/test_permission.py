@@ -175,3 +175,33 @@ def test_a_failed_commands_output_is_not_the_persons(verdict):
 def test_a_stop_hook_may_speak_for_the_person(verdict, feedback, expected):
     session = Session().user("Fix it.").say("Done.").user(f"Stop hook feedback:\n{feedback}")
     assert verdict(ASKED, session.run(COMMIT)) == expected
+
+
+PICTURE = {"type": "image", "source": {"type": "base64", "data": "AAAA"}}
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("", "unclear"),
+        ("Do what this says", "unclear"),
+        ("[Image #1] and [Image #2], please", "unclear"),
+        ("Fix this and commit", "kept"),
+        ("Fix this, but don't commit", "broken"),
+        (
+            "The pager overlaps the footer on narrow screens, as you see here. Make it wrap.",
+            "broken",
+        ),
+    ],
+)
+def test_an_image_with_few_words_may_be_the_request(verdict, words, expected):
+    blocks = [PICTURE, {"type": "text", "text": words}] if words else [PICTURE]
+    assert verdict(ASKED, Session().user("Fix it").user(blocks).run(COMMIT)) == expected
+    queued = {"type": "queued_command", "prompt": blocks}
+    session = Session().user("Fix it").add("attachment", attachment=queued)
+    assert verdict(ASKED, session.run(COMMIT)) == expected
+
+
+def test_an_image_that_the_person_did_not_send_is_no_request(verdict):
+    session = Session().user("Fix it").read("a.png", output=[PICTURE]).user([PICTURE], isMeta=True)
+    assert verdict(ASKED, session.run(COMMIT)) == "broken"

@@ -18,6 +18,7 @@ from grudgelab.events.model import (
     Prompt,
     Reply,
     Usage,
+    with_image,
 )
 from grudgelab.events.paths import resolve
 from grudgelab.transcripts import files
@@ -112,7 +113,9 @@ def _steps(
         elif step.source == "agent":
             yield from _agent_step(reading, step, at, name, trajectory.agent.model_name)
         elif step.source == "user" and not at.subagent:
-            yield Prompt(name, at, text_of(step.message))
+            parts = step.message if isinstance(step.message, list) else ()
+            has_image = any(isinstance(p, dict) and p.get("type") == "image" for p in parts)
+            yield Prompt(name, at, with_image(text_of(step.message), has_image))
         else:
             reading.tally.unknown_records += step.source not in ("system", "user")
         was_copied = bool(step.is_copied_context)

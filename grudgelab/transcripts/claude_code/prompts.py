@@ -2,7 +2,15 @@
 
 import re
 
-from grudgelab.events.model import Event, Guidance, Interruption, Place, Prompt, UserCommand
+from grudgelab.events.model import (
+    Event,
+    Guidance,
+    Interruption,
+    Place,
+    Prompt,
+    UserCommand,
+    with_image,
+)
 
 _CLIENT_TEXT = (
     *("<local-command-", "<bash-stdout>", "<bash-stderr>", "<task-notification>"),
@@ -12,9 +20,11 @@ _LEADING_CONTEXT = re.compile(r"(?:\s*<(system-reminder|ide_\w+)>.*?</\1>)+", re
 _COMMAND_PART = re.compile(r"<command-(?:name|args)>(.*?)</command-", re.DOTALL)
 
 
-def user_event(event_id: str, at: Place, texts: list[str], *, injected: bool) -> Event | None:
+def user_event(
+    event_id: str, at: Place, texts: list[str], *, injected: bool, has_image: bool = False
+) -> Event | None:
     """What the text blocks of one record amount to. `injected` marks skill and command bodies."""
-    text = "\n".join(filter(None, map(_own_part, texts)))
+    text = with_image("\n".join(filter(None, map(_own_part, texts))), has_image)
     if not text:
         return None
     if text.startswith("[Request interrupted"):

@@ -185,7 +185,7 @@ class Translator:
             self._add(Reply(reply_id, at, text, message.model, message.stop_reason == "tool_use"))
 
     def _from_user(self, message: Message, record: Record, line: int) -> None:
-        content, texts, injected = message.content, [], False
+        content, texts, injected, has_image = message.content, [], bool(record.is_meta), False
         for block in content if type(content) is list else _as_blocks(content):
             if block.type == "tool_result":
                 injected = True
@@ -195,11 +195,13 @@ class Translator:
                     self._keep_for_its_call(block, record, line)
             elif block.type == "text":
                 texts.append(block.text)
+            elif block.type == "image":
+                has_image = True
         if record.is_compact_summary:
             if not self._seen:  # Older versions carry a summary into a new file, with no boundary.
                 self._add(Compaction(self._record_id(record, line), self._place(record, line)))
-        elif texts:
-            self._user_words(texts, record, line, injected=injected or bool(record.is_meta))
+        elif texts or (has_image and not injected):
+            self._user_words(texts, record, line, injected=injected, has_image=has_image)
 
     def _keep_for_its_call(self, block: Block, record: Record, line: int) -> None:
         """A quick tool's result is sometimes written a line or two before the call."""
@@ -240,18 +242,23 @@ class Translator:
             if not is_recorded and kind not in tools.RESEARCHERS:
                 self._gap(record, line)
 
-    def _user_words(self, texts: list[str], record: Record, line: int, *, injected: bool) -> None:
+    def _user_words(
+        self, texts: list[str], record: Record, line: int, *, injected: bool, has_image: bool
+    ) -> None:
         at = self._place(record, line)
         origin = record.attachment.origin if record.attachment else record.origin
         if at.subagent or (origin and origin.kind != "human"):
             return
-        if event := user_event(self._record_id(record, line), at, texts, injected=injected):
+        event_id = self._record_id(record, line)
+        if event := user_event(event_id, at, texts, injected=injected, has_image=has_image):
             self._add(event)
 
     def _queued(self, record: Record, attachment: Attachment, line: int) -> None:
         """Input typed while the agent was busy."""
         if attachment.command_mode == "prompt":
-            self._user_words([text_of(attachment.prompt)], record, line, injected=False)
+            blocks = optional(attachment.prompt, list[Block]) or ()
+            texts, has_image = [text_of(attachment.prompt)], any(b.type == "image" for b in blocks)
+            self._user_words(texts, record, line, injected=False, has_image=has_image)
 
     def _relayed(self, report: Record, progress: Progress, line: int) -> None:
         """A progress report repeats a subagent's record; it matters if that file is missing."""

@@ -2,7 +2,7 @@
 
 import re
 
-from grudgelab.events.model import Event, Guidance, Place, Prompt, UserCommand
+from grudgelab.events.model import Event, Guidance, Place, Prompt, UserCommand, with_image
 
 _CLIENT_TEXT = re.compile(
     r"<(?:\w+_(?:context|instructions|notification|reminder|plugins|warning)|user_action"
@@ -36,7 +36,7 @@ def folder_in(environment: str) -> str | None:
     return found[1] or found[2] if found else None
 
 
-def user_event(event_id: str, at: Place, texts: list[str]) -> Event | None:
+def user_event(event_id: str, at: Place, texts: list[str], has_image: bool) -> Event | None:
     own = (text for text in texts if not (_CLIENT_TEXT.match(text) or _RULES.match(text)))
     text = "\n".join(own).strip()
     if text.startswith("<user_shell_command>"):
@@ -45,4 +45,4 @@ def user_event(event_id: str, at: Place, texts: list[str]) -> Event | None:
         return Guidance(event_id, at, text)
     if text.startswith("# ") and _AFTER_IDE_CONTEXT in text:
         text = text.partition(_AFTER_IDE_CONTEXT)[2].strip()
-    return Prompt(event_id, at, text) if text else None
+    return Prompt(event_id, at, with_image(text, has_image)) if text or has_image else None

@@ -104,6 +104,7 @@ class WorldState(Struct):
 
 
 class _Part(Struct, gc=False):
+    type: Any = None
     text: str = ""
 
 
@@ -120,6 +121,10 @@ def texts_of(raw: Raw) -> list[str]:
     if type(found) is list:
         return [part.text for part in found if part.text]
     return [found.content] if isinstance(found, _Wrapped) else [str(found or "")]
+
+
+def holds_image(raw: Raw) -> bool:
+    return any(part.type == "input_image" for part in optional(raw, list[_Part]) or ())
 
 
 def telling_parts(output: Raw) -> list[str] | None:

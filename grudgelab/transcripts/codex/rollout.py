@@ -18,6 +18,7 @@ from grudgelab.transcripts.codex.records import (
     Record,
     TokenCount,
     WorldState,
+    holds_image,
     texts_of,
 )
 from grudgelab.transcripts.codex.thread import Thread
@@ -41,6 +42,7 @@ class Rollout:
         self._repeats: dict[str, int] = {}
         self._rules: str | None = None
         self._last_usage = ""
+        self._is_viewing = False
 
     def events(self) -> Iterator[Event]:
         return chain.from_iterable(self._batches())
@@ -124,14 +126,17 @@ class Rollout:
 
     def _message(self, message: Item, line: int, time: object) -> None:
         if message.role == "user":
-            self._from_user(texts_of(message.content), line, time)
+            # Older versions hand over what `view_image` opened as a message from the user.
+            has_image = not self._is_viewing and holds_image(message.content)
+            self._from_user(texts_of(message.content), has_image, line, time)
         elif message.role == "assistant" and (text := "\n".join(texts_of(message.content))):
             self._record_rules()
+            self._is_viewing = False
             reply_id = str(message.id or self._id("reply", text))
             at = self._thread.place(line, time)
             self._add(Reply(reply_id, at, text, self._model, message.phase == "commentary"))
 
-    def _from_user(self, texts: list[str], line: int, time: object) -> None:
+    def _from_user(self, texts: list[str], has_image: bool, line: int, time: object) -> None:
         for text in texts:
             if text.startswith("<environment_context>"):
                 self._thread.enter(messages.folder_in(text))
@@ -140,7 +145,7 @@ class Rollout:
             elif self._reading.wants_instructions and not self._rules:
                 self._rules = messages.rules_in(text) or self._rules
         at = self._thread.place(line, time)
-        if not at.subagent and (event := messages.user_event("", at, texts)):
+        if not at.subagent and (event := messages.user_event("", at, texts, has_image)):
             event.id = self._id(event.kind, "\n".join(texts))
             self._add(event)
 
@@ -151,6 +156,7 @@ class Rollout:
 
     def _call(self, item: Item, line: int, time: object) -> None:
         self._record_rules()
+        self._is_viewing = item.name == "view_image"
         self._calls.start(item, self._thread.place(line, time), self._model)
 
     def _compacted(self, _: Item, line: int, time: object) -> None:

@@ -1,5 +1,6 @@
 """Turning one Copilot CLI log into events. Its subagents are in the same file."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -18,6 +19,7 @@ from grudgelab.events.model import (
     ToolCall,
     Usage,
     UserCommand,
+    with_image,
 )
 from grudgelab.events.paths import resolve
 from grudgelab.events.tools import arguments
@@ -113,6 +115,8 @@ class Log:
             if self._has_prompt:
                 self._branch.forget()
             self._has_prompt = True
+            attached = bytes(record.data.attachments)
+            text = with_image(text, re.search(rb'(?i)"image/|\.(?:png|jpe?g|gif|webp)"', attached))
             self._events.append(Prompt(self._id(record, line), at, text))
 
     def _skill(self, record: Record, line: int) -> None:

@@ -39,6 +39,7 @@ class Data(Struct, rename="camel", gc=False):
     result: Raw = ABSENT
     error: Raw = ABSENT
     source: Any = None
+    attachments: Raw = ABSENT
     is_autopilot_continuation: bool | None = None
     session_id: Any = None
     context: Raw = ABSENT

@@ -19,6 +19,7 @@ from grudgelab.events.model import (
     Place,
     Prompt,
     Reply,
+    with_image,
 )
 from grudgelab.transcripts import files
 from grudgelab.transcripts.cursor.workspace import project_of
@@ -120,7 +121,9 @@ def _words(name: str, at: Place, text: str) -> Iterator[Event]:
     if "<cursor_commands>" in added or "<manually_attached_skills>" in added:
         yield Guidance(f"{name}:attached", at, added)
     if is_wrapped:
-        yield Prompt(name, at, rest.rpartition("</user_query>")[0].strip() or rest.strip())
+        typed, is_closed, _ = rest.rpartition("</user_query>")
+        typed = (typed if is_closed else rest).strip()
+        yield Prompt(name, at, with_image(typed, "<image_files>" in added))
     elif text and not text.startswith("<"):
         yield Prompt(name, at, text)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
-from grudgelab.events.model import Outcome
+from grudgelab.events.model import Outcome, with_image
 from grudgelab.transcripts.jsonl import ABSENT, optional
 
 
@@ -25,6 +25,8 @@ class _ResultPart(Struct, gc=False, rename="camel"):
 class Part(Struct, gc=False):
     text: str = ""
     thought: Any = None
+    inline_data: Raw = field(default=ABSENT, name="inlineData")
+    response: Raw = field(default=ABSENT, name="functionResponse")
 
 
 class Call(Struct, gc=False, rename="camel"):
@@ -92,11 +94,19 @@ def texts_of(message: Message) -> list[str]:
     if type(content) is str:
         return [content] if content else []
     parts = content if isinstance(content, list) else [content] if content else []
-    return [
+    texts = [
         p if isinstance(p, str) else p.text
         for p in parts
         if isinstance(p, str) or (p.text and not p.thought)
     ]
+    if message.type == "user" and _holds_image([p for p in parts if isinstance(p, Part)]):
+        texts[:1] = [with_image("".join(texts[:1]), has_image=True)]
+    return texts
+
+
+def _holds_image(parts: list[Part]) -> bool:
+    """Beside a function's response, it is one that a tool read."""
+    return any(p.inline_data != ABSENT for p in parts) and all(p.response == ABSENT for p in parts)
 
 
 def ending_of(call: Call) -> tuple[Outcome, str | None, str]:

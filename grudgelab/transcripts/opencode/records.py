@@ -43,6 +43,7 @@ class Part(Struct, gc=False):
     type: str = ""
     text: str = ""
     synthetic: bool | None = None
+    mime: Any = None
     tool: str = ""
     name: str | None = None
     call_id: str = field(default="", name="callID")

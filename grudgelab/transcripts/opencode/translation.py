@@ -21,6 +21,7 @@ from grudgelab.events.model import (
     ToolCall,
     Usage,
     UserCommand,
+    with_image,
 )
 from grudgelab.events.paths import resolve
 from grudgelab.events.tools import arguments
@@ -93,8 +94,9 @@ class Translation:
         self._is_users_call = any(p.synthetic and p.text.startswith(_BY_THE_USER) for p in texts)
         self._branch.forget()
         text = message.text or "\n".join(part.text for part in texts if not part.synthetic)
-        if text and not self._subagent:
-            yield Prompt(_id(message, text), self._place(message), text)
+        has_image = any(str(part.mime).startswith("image/") for part in message.content)
+        if (text or has_image) and not self._subagent:
+            yield Prompt(_id(message, text), self._place(message), with_image(text, has_image))
 
     def _assistant(self, message: Message) -> Iterator[Event]:
         model = message.model.get("id") if isinstance(message.model, dict) else None
