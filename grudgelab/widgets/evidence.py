@@ -60,6 +60,7 @@ class Evidence(ipywidgets.Box):  # type: ignore[misc]
 
     def load(self, overview: Overview) -> None:
         self._overview, self._audit = overview, overview.audit
+        self.scar_maker.follow(self._audit)
         self._by_rule = phrases.by_rule(self._audit.all_receipts)
         self.advice = {advice.rule_id: advice for advice in advise(self._audit).results}
 

@@ -29,6 +29,7 @@ class ScarMaker(ipywidgets.VBox):  # type: ignore[misc]
         self.go: Callable[[str], None] | None = None
         """In the lab, it opens another tab."""
         self._collected: Reproduction | None = None
+        self._receipt: Receipt | None = None
         self._view: ShrinkView | None = None
         self.is_running, self._stopping = False, threading.Event()
         self.model = field("Model", "ollama:qwen3 or llamacpp:NAME,url=URL")
@@ -49,6 +50,12 @@ class ScarMaker(ipywidgets.VBox):  # type: ignore[misc]
 
     def offer(self, audit: Audit, receipt: Receipt) -> None:
         self._offer(partial(audit.reproduce, receipt), receipt.excerpt, receipt.line)
+        self._receipt = receipt
+
+    def follow(self, audit: Audit) -> None:
+        """The form closes once its receipt has left the audit, unless it is at work."""
+        if self._receipt and self._receipt not in audit.all_receipts:
+            self._close(None)
 
     def collect(self) -> "Reproduction | None":
         """The latest result, the first time that it is asked for."""

@@ -168,3 +168,21 @@ def test_clicks_lead_from_a_receipt_to_a_hook_with_the_model_typed_once(tab, ser
     page.get_by_role("navigation").get_by_role("button", name="Ablation").press("ArrowRight")
     expect(page.locator(".gl-hook")).to_contain_text("would have stopped the agent")
     assert "image/png" in tab.save().cells[0].outputs[0].data
+
+
+def test_other_sources_take_away_the_scar_form_and_the_word_synthetic(history):
+    lab = gl.demo_lab()
+    explorer, maker = lab.view, lab.view.evidence.scar_maker
+    send(explorer.evidence.transcript, action="scar", value="")
+    explorer.controls.by.value = "week"
+    assert maker.layout.display is None
+    explorer.controls.since.value = "2020-01-01"
+    explorer.work.wait()
+    assert (maker.layout.display, "synthetic" in lab.tabs.html) == (None, True)
+
+    explorer.controls.transcripts.text.value = str(history.transcripts)
+    explorer.controls.rules.text.value = str(history.rules)
+    explorer.controls.run.click()
+    assert lab.audit.violations == 10
+    assert (maker.layout.display, "synthetic" in lab.tabs.html) == ("none", False)
+    assert "scripted" in lab.tabs.html

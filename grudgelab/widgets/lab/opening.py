@@ -12,6 +12,7 @@ from grudgelab.widgets.lab.view import Lab
 
 _FIXED = "grudgelab.scars.inbox_demo:run_fixed"
 _DEMO = "This history is synthetic, and its Scar and ablation are scripted."
+_AFTER_DEMO = "The demo's Scar is scripted, and so is an ablation with no model."
 
 
 def lab(
@@ -46,7 +47,11 @@ def demo_lab() -> Lab:
     history = demo_history()
     audit = auditing.audit(history.transcripts, history.rules)
     folder = _demo_scars(history.claude_dir.parent)
-    return Lab(Hand(audit, folder, stand_in=ATTENTIVE, agent=_FIXED), _DEMO)
+
+    def note(shown: Audit) -> str:
+        return _DEMO if shown.request.transcripts == audit.request.transcripts else _AFTER_DEMO
+
+    return Lab(Hand(audit, folder, stand_in=ATTENTIVE, agent=_FIXED), note)
 
 
 def _demo_scars(parent: Path) -> Path:

@@ -39,7 +39,7 @@ class _Tabs(Panel):
 class Lab(ipywidgets.VBox):  # type: ignore[misc]
     """`tab` is the name of the open tab, `view` its view, and `selection` what is chosen there."""
 
-    def __init__(self, hand: Hand, note: str = "") -> None:
+    def __init__(self, hand: Hand, note: Callable[[Audit], str] = lambda _: "") -> None:
         self.tab, self._hand, self._note = _FIRST, hand, note
         self.tabs = _Tabs(go=lambda index: self.go(TABS[index % len(TABS)]))
         self._receipts = Receipts(hand, self.go)
@@ -47,6 +47,8 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         super().__init__([self.tabs, self._receipts])
         self.add_class("gl-view").add_class("gl-explorer").add_class("gl-lab")
         self._enter(_FIRST)
+        # The note may not be true of a new audit.
+        self._receipts.view.summary.observe(lambda _: self._draw_tabs(), "html")
 
     @property
     def audit(self) -> Audit:
@@ -87,12 +89,16 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self.tab, opened = tab, self.benches[tab]
         for bench in self.benches.values():
             bench.layout.display = None if bench is opened else "none"
-        self.tabs.show("lab/tabs", tabs=TABS, tab=tab, hint=opened.hint, note=self._note)
+        self._draw_tabs()
         opened.work.status.html = ""
         opened.work.status.guard(opened.enter)()
         if opened.maker:
             opened.maker.go = self.go
             self._hand.fill(opened.maker)
+
+    def _draw_tabs(self) -> None:
+        hint, note = self.benches[self.tab].hint, self._note(self._receipts.view.audit_on_show)
+        self.tabs.show("lab/tabs", tabs=TABS, tab=self.tab, hint=hint, note=note)
 
     def __repr__(self) -> str:
         return f"Lab: {self._receipts.view.audit_on_show.headline}"
