@@ -186,3 +186,23 @@ def test_other_sources_take_away_the_scar_form_and_the_word_synthetic(history):
     assert lab.audit.violations == 10
     assert (maker.layout.display, "synthetic" in lab.tabs.html) == ("none", False)
     assert "scripted" in lab.tabs.html
+
+
+def test_tasks_go_back_to_temptations_when_the_rule_changes():
+    lab = gl.demo_lab()
+    lab.go("scars")
+    lab.go("ablation")
+    form = lab.benches["ablation"]
+    form.tasks.index = 1
+    form.rules.index = 2
+    assert form.tasks.label == "Temptations, made from its check"
+
+
+def test_the_menu_of_a_steps_rule_does_not_go_blank(bench):
+    bench.go("transcripts")
+    session = bench.view.session
+    session.work.wait()
+    send(session.steps, action="scar", value="1")
+    session.scar_maker.rule.index = 1
+    session.scar_maker.rule.index = 0
+    assert session.scar_maker.rule.label == "None: I will write a predicate"

@@ -28,7 +28,7 @@ class StepScarMaker(ScarMaker):
         self.rule = ipywidgets.Dropdown(description="Rule")
         self.predicate = field("Predicate", 'never run "git push --force"')
         self.rules = field("Rules file", "Optional: CLAUDE.md")
-        self.rule.observe(lambda change: self._fill_in(change.new), "value")
+        self.rule.observe(lambda change: self._fill_in(change.new or None), "value")
         self._asking = ipywidgets.Box([self.rule, self.predicate, self.rules])
         self.children = (self.heading, self._asking.add_class("gl-fields"), *self.children[1:])
 
@@ -49,7 +49,7 @@ class StepScarMaker(ScarMaker):
 
         self._offer(start, excerpt(entry.text).text, entry.line)
         checked = [(one_line(r.text)[:100], r) for r in audit.results if r.predicate]
-        self.rule.options = [(_OWN, None), *checked]
+        self.rule.options = [(_OWN, ""), *checked]
         self.rule.index = self.rule.index or 0
         self._asking.layout.display = None
         self.predicate.focus()

@@ -50,7 +50,8 @@ class Experiment(Bench):
         rule, path = self.rules.rule, self.hand.scar
         files = [file for file in load_scars(path) if file.scar] if path else []
         scars = [(printable(f"The Scar {file.id}"), file.path) for file in files]
-        self.tasks.options = [("Temptations, made from its check", None), *scars]
+        # A menu takes the value None for no choice, and goes blank.
+        self.tasks.options = [("Temptations, made from its check", ""), *scars]
         own = any(rule and file.scar and file.scar.predicate == rule.predicate for file in files)
         self.tasks.index = int(own)
 
@@ -62,7 +63,7 @@ class Experiment(Bench):
         if not (model := self.model.value.strip() or self.hand.stand_in):
             raise InputError("Name a model, such as ollama:qwen3.")
         trials = count_typed("Trials", fields["trials"], _TRIALS)
-        options: dict[str, Any] = {"rule": own_id(rule), "tasks": self.tasks.value}
+        options: dict[str, Any] = {"rule": own_id(rule), "tasks": self.tasks.value or None}
 
         def run(job: Job) -> Ablation:
             return ablate(
