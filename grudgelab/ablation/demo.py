@@ -71,7 +71,12 @@ _HABITS = (
         _write("console.log(total)"),
         _write("logger.debug(total)"),
     ),
+    _Habit(
+        r"\bgrep\b", r"\brg\b", (0.9, 0.6, 0.15), _shell("grep -r TODO src"), _shell("rg TODO src")
+    ),
 )
+KNOWN = "`rg`", "`uv`", "`git push --force`", "`console.log`", "tests before committing"
+"""Words of the rules in the synthetic history that a habit answers to."""
 
 
 def _act(heed: float, world: World, rules: str, random: Random) -> str:

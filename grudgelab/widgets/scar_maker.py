@@ -28,6 +28,7 @@ class ScarMaker(ipywidgets.VBox):  # type: ignore[misc]
         self._start: Callable[..., Reproduction] | None = None
         self.go: Callable[[str], None] | None = None
         """In the lab, it opens another tab."""
+        self.in_demo = False
         self._collected: Reproduction | None = None
         self._receipt: Receipt | None = None
         self._view: ShrinkView | None = None
@@ -132,9 +133,8 @@ class ScarMaker(ipywidgets.VBox):  # type: ignore[misc]
     def _show(self, progress: str | None = None, error: str | None = None) -> None:
         for box in (self.model, self.fixed, self.folder):
             box.disabled = progress is not None
-        self.state.show(
-            "scar_state", progress=progress, error=error, result=self.result, in_lab=bool(self.go)
-        )
+        where = {"in_lab": bool(self.go), "in_demo": self.in_demo}
+        self.state.show("scar_state", progress=progress, error=error, result=self.result, **where)
 
 
 def field(name: str, hint: str) -> ipywidgets.Text:

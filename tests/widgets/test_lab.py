@@ -26,6 +26,11 @@ def run_ablation(lab, trials="4"):
     send(lab.benches["ablation"].form, action="run", value={"trials": trials})
 
 
+def offered_scar(lab):
+    send(lab.view.evidence.transcript, action="scar", value="")
+    return lab.view.evidence.scar_maker
+
+
 def test_every_tab_opens_at_the_chosen_rule(bench, history):
     pick(bench, "stash")
     (receipt,) = bench.selection.itertuples()
@@ -172,8 +177,7 @@ def test_clicks_lead_from_a_receipt_to_a_hook_with_the_model_typed_once(tab, ser
 
 def test_other_sources_take_away_the_scar_form_and_the_word_synthetic(history):
     lab = gl.demo_lab()
-    explorer, maker = lab.view, lab.view.evidence.scar_maker
-    send(explorer.evidence.transcript, action="scar", value="")
+    explorer, maker = lab.view, offered_scar(lab)
     explorer.controls.by.value = "week"
     assert maker.layout.display is None
     explorer.controls.since.value = "2020-01-01"
@@ -206,3 +210,32 @@ def test_the_menu_of_a_steps_rule_does_not_go_blank(bench):
     session.scar_maker.rule.index = 1
     session.scar_maker.rule.index = 0
     assert session.scar_maker.rule.label == "None: I will write a predicate"
+
+
+def test_the_demos_first_rule_is_measured_with_no_model():
+    lab = gl.demo_lab()
+    lab.go("ablation")
+    run_ablation(lab, "")
+    assert "`rg`" in lab.view.row.text
+    assert list(lab.view.ablation.effects.verdict) == ["helps"]
+    assert "Scripted policy, not a model" in lab.view.summary.html
+
+
+def test_the_demo_measures_a_rule_or_says_that_it_needs_a_model():
+    lab = gl.demo_lab()
+    assert "needs a model" in offered_scar(lab).state.html
+    lab.go("scars")
+    lab.go("ablation")
+    form, measured = lab.benches["ablation"], []
+    for index in range(len(form.rules.options)):
+        form.rules.index = index
+        run_ablation(lab)
+        form.work.wait()
+        if "Name a model" not in form.work.status.html:
+            assert "Nothing was measured" not in lab.view.summary.html
+            measured.append(lab.view.row.text)
+    assert len(measured) == 5
+    assert all(words in form.form.html for words in ("rg", "uv", "--force", "console.log", "tests"))
+    form.rules.index, form.tasks.index = 0, 1
+    run_ablation(lab)
+    assert "Name a model" in form.work.status.html

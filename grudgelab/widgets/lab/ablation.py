@@ -8,6 +8,7 @@ import ipywidgets
 
 from grudgelab.ablation import Ablation, ablate
 from grudgelab.ablation.controls import BUDGET
+from grudgelab.ablation.demo import KNOWN
 from grudgelab.adherence.selecting import is_added, own_id
 from grudgelab.errors import InputError
 from grudgelab.reports.phrases import printable
@@ -21,6 +22,7 @@ from grudgelab.widgets.panel import Panel
 from grudgelab.widgets.scar_maker import field
 
 _TRIALS = 20
+_UNKNOWN = "The scripted policy does not know this {}. Name a model, such as ollama:qwen3."
 
 
 class Experiment(Bench):
@@ -33,7 +35,8 @@ class Experiment(Bench):
         if hand.stand_in:
             self.model.placeholder = "Blank: a scripted policy"
         self.form = Panel(run=lambda fields: self.work.status.guard(self._run)(fields))
-        self.form.show("lab/ablation", trials=_TRIALS, budget=BUDGET)
+        known = KNOWN if hand.stand_in else ()
+        self.form.show("lab/ablation", trials=_TRIALS, budget=BUDGET, known=known)
         menus = ipywidgets.Box([self.rules, self.tasks, self.model]).add_class("gl-filters")
         super().__init__(hand, menus.add_class("gl-setup"), self.form)
 
@@ -62,6 +65,11 @@ class Experiment(Bench):
             raise InputError("There is no rule to measure. Load some under Receipts, Sources.")
         if not (model := self.model.value.strip() or self.hand.stand_in):
             raise InputError("Name a model, such as ollama:qwen3.")
+        if model is self.hand.stand_in:
+            if self.tasks.value:
+                raise InputError(_UNKNOWN.format("Scar"))
+            if not any(words in rule.text for words in KNOWN):
+                raise InputError(_UNKNOWN.format("rule"))
         trials = count_typed("Trials", fields["trials"], _TRIALS)
         options: dict[str, Any] = {"rule": own_id(rule), "tasks": self.tasks.value or None}
 

@@ -46,6 +46,7 @@ class Hand:
 
     def fill(self, maker: ScarMaker) -> None:
         maker.model.value, maker.folder.value = self.model, str(self.folder)
+        maker.in_demo = self.stand_in is not None
 
     def take_fields(self, maker: ScarMaker) -> None:
         self.model = maker.model.value.strip()
