@@ -91,12 +91,12 @@ class Reproduction:
 
     @property
     def notes(self) -> list[str]:
-        counts = Counter(seen.outcome for seen in self.observations)
-        notes = [
-            f"Counted apart: {counted(counts[outcome], 'trial')} that {what}."
-            for outcome, what in _APART.items()
-            if counts[outcome]
-        ]
+        notes = []
+        for outcome, what in _APART.items():
+            if whys := [seen.explanation for seen in self.observations if seen.outcome is outcome]:
+                notes.append(f"Counted apart: {counted(len(whys), 'trial')} that {what}.")
+                commonest = Counter(filter(None, whys)).most_common(1)
+                notes += [f"Most often: {why}" for why, _ in commonest]
         notes += [*self.moment.notes, *self.cautions]
         if self.shrink:
             notes += [f"Shrunk: {self._messages}, beside the task.", *self.shrink.notes]

@@ -56,6 +56,11 @@ def test_another_model_may_be_the_fix_and_a_false_one_leaves_a_draft(attempt):
     assert (refused.exit_code, refused.path.parent.name) == (1, "drafts")
 
 
+def test_trials_that_were_counted_apart_say_why(attempt):
+    result, _ = attempt({"tool": "shell", "arguments": {"command": PUSH}})
+    assert re.search("took no action.\nMost often: .*shell needs command", repr(result))
+
+
 def test_a_fault_that_does_not_reproduce_gives_the_rate_and_no_scar(serve, tmp_path):
     audit, server = audited(tmp_path), serve(DONE, DONE, shell("git push"))
     result = audit.reproduce(audit.receipts.iloc[0], f"compatible:m,url={server.url}", horizon=1)
