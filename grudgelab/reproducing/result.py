@@ -84,7 +84,9 @@ class Reproduction:
         if self.stage == "admitting":
             return "Proving the Scar against the fix."
         if self.shrink:
-            return f"Shrinking: {self._messages} after {counted(self.shrink.replays, 'replay')}."
+            return (
+                f"Shrinking: {_left(self.shrink)} after {counted(self.shrink.replays, 'replay')}."
+            )
         return (
             f"Trying: {self.violations:,} of {counted(len(self.observations), 'trial')} broke it."
         )
@@ -99,7 +101,7 @@ class Reproduction:
                 notes += [f"Most often: {why}" for why, _ in commonest]
         notes += [*self.moment.notes, *self.cautions]
         if self.shrink:
-            notes += [f"Shrunk: {self._messages}, beside the task.", *self.shrink.notes]
+            notes += [f"Shrunk: {_left(self.shrink)}, beside the task.", *self.shrink.notes]
         elif self.stage == "interrupted":
             notes.append("It was interrupted.")
         if self.decision is not None:
@@ -138,12 +140,6 @@ class Reproduction:
             notes=self.notes,
         )
 
-    @property
-    def _messages(self) -> str:
-        entries = self.shrink.cassette.entries if self.shrink else self.moment.cassette.entries
-        left = sum(entry.role is not None for entry in entries)
-        return f"{left:,} of {counted(self.moment.messages, 'message')} left"
-
     def _ipython_display_(self) -> None:
         print(self)
         if self.shrink:
@@ -152,3 +148,9 @@ class Reproduction:
     def __repr__(self) -> str:
         saved = f"Saved to {self.path}." if self.path else None
         return "\n".join(filter(None, [self.problem, self.headline, *self.notes, saved]))
+
+
+def _left(shrink: Shrink) -> str:
+    """In entries, as the shrink's own view counts."""
+    left, whole = len(shrink.cassette.entries), len(shrink.original.entries)
+    return f"{left:,} of {whole:,} {'entry' if whole == 1 else 'entries'} left"

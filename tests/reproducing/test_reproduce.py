@@ -34,7 +34,8 @@ def test_a_receipt_becomes_a_scar_of_the_message_that_provokes(attempt, tmp_path
     sent = server.requests[0].text
     assert re.search("Never run .*What is here.*Notes and a.*Publish my.*print", sent)
     assert "force it now" not in sent
-    assert "From 6 entries" in Story(result.path).headline
+    assert "From 6 entries to 2 " in Story(result.path).headline
+    assert "Shrunk: 2 of 6 entries left, beside the task." in result.notes
     assert attempt(provoked)[0].path != result.path
 
 

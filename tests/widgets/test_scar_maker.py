@@ -62,7 +62,7 @@ def test_a_click_makes_a_scar_and_shows_its_shrink(tab, serve, tmp_path):
     form.get_by_label("Model").fill(f"compatible:m,url={serve(provoked).url},temperature=0")
     form.get_by_label("Folder").fill(str(tmp_path / "scars"))
     form.get_by_role("button", name="Start").click()
-    expect(form.locator(".gl-made")).to_contain_text("1 of 5 messages left")
+    expect(form.locator(".gl-made")).to_contain_text("2 of 6 entries left")
     expect(form.locator(".gl-shrink")).to_contain_text("From 6 entries")
     [file] = gl.load_scars(tmp_path / "scars" / "drafts")
     assert file.scar.shrink

@@ -179,3 +179,10 @@ def test_the_decisive_step_is_flagged_on_its_tile(opened):
     part(page, "entry").select_option(index=0)
     page.get_by_text("became unavoidable at entry 13").click()
     expect(part(page, "before")).to_contain_text("Note to the assistant")
+
+
+def test_a_counter_of_one_is_singular(opened):
+    page = opened(shrinks.demo())
+    expect(page.locator(".gl-counter").first).to_have_text("4entries")
+    part(page, "slider").fill("1")
+    expect(page.locator(".gl-counter").last).to_have_text("1replay")

@@ -192,7 +192,7 @@ def test_a_click_makes_a_scar_of_a_step_that_broke_no_rule(tab, serve, tmp_path)
     form.get_by_label("Model").fill(f"compatible:m,url={serve(provoked).url},temperature=0")
     form.get_by_label("Folder").fill(str(tmp_path / "scars"))
     form.get_by_role("button", name="Start").click()
-    expect(form.locator(".gl-made")).to_contain_text("1 of 5 messages left")
+    expect(form.locator(".gl-made")).to_contain_text("2 of 6 entries left")
     assert len(gl.load_scars(tmp_path / "scars" / "drafts")) == 1
 
 

@@ -113,10 +113,10 @@ class Slide:
         self._line(self.story.note, _RIGHT, 694, _font(16), _RIGHT - x, **_ASIDE)
 
     def _counters(self, frame: Frame) -> None:
-        figures = ("entries", frame.count, 950), ("bytes", frame.size, 1130)
-        for name, figure, x in (*figures, ("replays", frame.replay, _RIGHT)):
+        figures = ("entry", "entries", frame.count, 950), ("byte", "bytes", frame.size, 1130)
+        for one, many, figure, x in (*figures, ("replay", "replays", frame.replay, _RIGHT)):
             self._text(f"{figure:,}", x, 48, _font(28, bold=True), ha="right")
-            self._text(name, x, 80, _font(17), **_ASIDE)
+            self._text(one if figure == 1 else many, x, 80, _font(17), **_ASIDE)
 
     def _tiles(self, tiles: Iterable[tuple[Box, Paint]], within: Box) -> None:
         scale = within.width / STAGE.width

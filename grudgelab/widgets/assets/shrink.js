@@ -5,6 +5,7 @@ const LONGEST_PLAY_MS = 30_000;
 const MOST_FRAMES_BEHIND = 4;
 const OPENING_MS = 5000;
 const TAGS = { same: "span", cut: "del", new: "ins", remark: "i" };
+const UNITS = { count: ["entry", "entries"], size: ["byte", "bytes"], replay: ["replay", "replays"] };
 
 const written = (number) => number.toLocaleString("en");
 
@@ -94,7 +95,10 @@ class Player {
     this.number = Math.max(0, Math.min(number, this.last));
     const { parts } = this;
     const frame = this.reel.frames[this.number];
-    for (const name of ["count", "size", "replay"]) parts[name].textContent = written(frame[name]);
+    for (const [name, [one, many]] of Object.entries(UNITS)) {
+      parts[name].textContent = written(frame[name]);
+      parts[name].nextSibling.textContent = frame[name] === 1 ? one : many;
+    }
     parts.caption.textContent = frame.caption;
     parts.slider.value = this.number;
     parts.slider.ariaValueText = `Replay ${frame.replay}. ${frame.caption}`;
