@@ -239,3 +239,12 @@ def test_the_demo_measures_a_rule_or_says_that_it_needs_a_model():
     form.rules.index, form.tasks.index = 0, 1
     run_ablation(lab)
     assert "Name a model" in form.work.status.html
+
+
+def test_a_steps_line_and_its_number_are_labelled(bench):
+    receipt = bench.view.evidence.page.current
+    assert f">line {receipt.line}<" in bench.view.evidence.transcript.html
+    bench.go("transcripts")
+    session = bench.view.session
+    session.work.wait()
+    assert f">step {session.page.index + 1}<small>line {receipt.line}<" in session.steps.html
