@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import date
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from grudgelab import InputError
 from grudgelab.cli import main
-from grudgelab.headless.parameters import AuditParameters, accept
+from grudgelab.headless.parameters import PARAMETERS, AuditParameters, accept
 
 
 def test_values_are_taken_as_papermill_types_them(project):
@@ -95,3 +96,10 @@ def test_an_output_that_is_one_of_several_inputs_is_not_removed(project):
     with pytest.raises(InputError, match="json_out and transcripts name one file"):
         accept({"transcripts": ["rules.md", "session.json"], "json_out": "./session.json"})
     assert (project / "session.json").exists()
+
+
+@pytest.mark.parametrize("name", PARAMETERS)
+def test_the_help_names_every_parameter_under_its_notebook(name, capsys):
+    main(["notebook", "--help"])
+    listed = re.search(rf"\b{name}:\s([^.]*)", capsys.readouterr().out)[1]
+    assert set(PARAMETERS[name].model_fields) - set(re.findall(r"\w+", listed)) == set()
