@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from browser import send
 
@@ -30,3 +32,9 @@ def test_a_click_shows_the_hook_and_writes_nothing(tab, history):
     preview.get_by_role("button", name="Close").click()
     expect(preview).to_have_count(0)
     assert set(history.rules.parent.rglob("*")) == before
+
+
+def test_it_says_in_which_project_to_run_the_command(explorer, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert re.search(f"Run this in [^<]*{tmp_path.name}", gl.convert(explorer.audit)._repr_html_())
+    assert "Run this in" not in gl.convert(explorer.audit, scope="user")._repr_html_()
