@@ -31,6 +31,10 @@ class Panel(anywidget.AnyWidget):
     def show(self, template: str, **values: object) -> None:
         self.html = render(template, **values)
 
+    def reveal(self) -> None:
+        """Scroll the page to it, if it is out of sight."""
+        self.send({"reveal": True})
+
     def _act(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         try:
             with TURN:

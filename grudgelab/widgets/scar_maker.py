@@ -71,7 +71,8 @@ class ScarMaker(ipywidgets.VBox):  # type: ignore[misc]
         self._clear()
         self._show()
         self.layout.display = None
-        self.model.focus()  # Which also scrolls the form into view.
+        self.model.focus()
+        self.state.reveal()
 
     def _begin(self, _value: object) -> None:
         if self.is_running or self._start is None:

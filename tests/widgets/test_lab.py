@@ -9,6 +9,7 @@ from reproducing.stories import audited, provoked
 from sessions import Session, write_rules
 
 import grudgelab as gl
+from grudgelab.headless.starter import prepare_starter
 
 TABS = "receipts", "transcripts", "trends", "scars", "ablation", "hook"
 
@@ -248,3 +249,18 @@ def test_a_steps_line_and_its_number_are_labelled(bench):
     session = bench.view.session
     session.work.wait()
     assert f">step {session.page.index + 1}<small>line {receipt.line}<" in session.steps.html
+
+
+def test_the_starter_ends_at_the_lab_and_a_link_to_a_tab_shows_that_tab(tab):
+    expect = pytest.importorskip("playwright.sync_api").expect
+    page = tab.page
+    page.set_viewport_size({"width": 1240, "height": 700})
+    tab.open(prepare_starter(tab.lab.folder, None, demo=True).notebook.name)
+    tab.run_all()
+    expect(page.locator(".gl-chart svg")).to_be_in_viewport()
+    expect(page.locator(".gl-lab-tabs")).to_be_in_viewport()
+    page.get_by_role("button", name="Make a Scar").click()
+    expect(page.get_by_role("button", name="Start", exact=True)).to_be_in_viewport()
+    page.get_by_role("button", name="See a scripted Scar instead").click()
+    expect(page.locator(".gl-scars")).to_be_visible()
+    expect(page.locator(".gl-lab-tabs")).to_be_in_viewport()

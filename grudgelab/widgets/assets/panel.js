@@ -95,12 +95,19 @@ function render({ model, el }) {
   });
 
   // The element has no parent and no size until it is attached, which this observes.
+  let isNew = true;
   const attached = new ResizeObserver(() => {
+    if (isNew && el.offsetHeight) {
+      isNew = false;
+      // Run All Cells stops at the last cell's code, and leaves its output below the window.
+      if (el.querySelector(".gl-lab-tabs")) el.closest(".jp-Cell.jp-mod-active")?.scrollIntoView();
+    }
     el.closest(".gl-view")?.addEventListener("keydown", keepFromNotebook);
     centreOffence(el);
   });
   attached.observe(el);
   model.on("change:html", draw);
+  model.on("msg:custom", ({ reveal }) => reveal && el.scrollIntoView({ block: "nearest" }));
   draw();
   return () => attached.disconnect();
 }

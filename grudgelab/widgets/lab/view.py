@@ -42,7 +42,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, hand: Hand, note: Callable[[Audit], str] = lambda _: "") -> None:
         self.tab, self._hand, self._note = _FIRST, hand, note
         self.tabs = _Tabs(go=lambda index: self.go(TABS[index % len(TABS)]))
-        self._receipts = Receipts(hand, self.go)
+        self._receipts = Receipts(hand, self._follow_link)
         self.benches: dict[str, Bench] = {_FIRST: self._receipts}
         super().__init__([self.tabs, self._receipts])
         self.add_class("gl-view").add_class("gl-explorer").add_class("gl-lab")
@@ -72,6 +72,11 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
             self._leave(self.benches[self.tab])
             self._enter(tab)
 
+    def _follow_link(self, tab: str) -> None:
+        """The link may be far down a tall tab, below where the next one ends."""
+        self.go(tab)
+        self.tabs.reveal()
+
     def _leave(self, bench: Bench) -> None:
         bench.leave()
         if bench.maker:
@@ -93,7 +98,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         opened.work.status.html = ""
         opened.work.status.guard(opened.enter)()
         if opened.maker:
-            opened.maker.go = self.go
+            opened.maker.go = self._follow_link
             self._hand.fill(opened.maker)
 
     def _draw_tabs(self) -> None:
