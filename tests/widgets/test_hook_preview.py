@@ -38,3 +38,8 @@ def test_it_says_in_which_project_to_run_the_command(explorer, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     assert re.search(f"Run this in [^<]*{tmp_path.name}", gl.convert(explorer.audit)._repr_html_())
     assert "Run this in" not in gl.convert(explorer.audit, scope="user")._repr_html_()
+
+
+def test_the_home_folder_is_not_given_as_the_project(explorer, home, monkeypatch):
+    monkeypatch.chdir(home)
+    assert "Run this in a project." in gl.convert(explorer.audit)._repr_html_()
