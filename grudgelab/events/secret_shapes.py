@@ -12,8 +12,9 @@ _VALUE = (
 )
 _STDIN_HINTS = ("sudo -s", "-stdin", "passwd", "with-token", "secret set")
 _FROM_STDIN = r"(?:sudo -S|-stdin|passwd|--with-token|secret set)\b"
+_COLLECTION_TYPE = r"[ \t]*[a-z.]{1,30}[\[<][a-z, .|\[\]<>]{1,60} = [\[{(]"
 # After a type annotation, if there is one.
-_ASSIGNS = r"(?::[ \t]*[\w&.<>\[\]]{1,40}(?: \| \w+)? =(?![=>])|:=|=>|[:=])"
+_ASSIGNS = rf"(?::[ \t]*[\w&.<>\[\]]{{1,40}}(?: \| \w+)? =(?![=>])|:=|=>|=|:(?!{_COLLECTION_TYPE}))"
 
 # Patterns run only on text whose lower-case form holds one of their hints. The secret is the last
 # group that matched, or else the whole match.

@@ -86,6 +86,7 @@ def test_an_aws_key_id_is_replaced():
         "API_KEY=$API_KEY make task-runner-with-a-long-name",
         "grep -rn token src/ && mkdir -p build",
         "if token == expected: pass",
+        "token_parts: List[str] = []",
         "TOKEN_FILE=/run/secrets/a make # PASS: TestParser",
     ],
 )
