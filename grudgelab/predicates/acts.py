@@ -33,6 +33,8 @@ class Act(Struct, gc=False):
     """Whether the file was there before the session. Only the file tools show that."""
     switched_to: str | None = None
     """The branch that the agent went to, if the transcript's records do not show it yet."""
+    may_be_own: bool = False
+    """An earlier call of the session wrote the file anew, or may have generated it."""
 
     @property
     def is_unconfirmed(self) -> bool:
@@ -58,7 +60,8 @@ class Act(Struct, gc=False):
             return [self.subject.rpartition("/")[2]]
         words = self.command.args if self.command else ()
         adds = next((i for i, word in enumerate(words) if word in _ADDING), len(words))
-        return [found[0] for word in words[adds + 1 :] if (found := _PACKAGE.match(word))]
+        packages = (found[0] for word in words[adds + 1 :] if (found := _PACKAGE.match(word)))
+        return [re.sub(r"/v\d+$", "", name) for name in packages]  # Go's major version.
 
     @property
     def line(self) -> str:

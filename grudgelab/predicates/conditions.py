@@ -80,7 +80,7 @@ class ConditionTest:
             case "name" if act.verb is not Verb.RUN:
                 return act.subject.rpartition("/")[2]
             case "existing":
-                return act.existing
+                return None if act.existing and act.may_be_own else act.existing
             case "path" if root == "/" and not act.event.at.project and is_absolute(act.subject):
                 return None
             case "path":

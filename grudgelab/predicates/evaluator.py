@@ -42,6 +42,8 @@ from grudgelab.predicates.syntax import Verb
 
 _CHANNELS = {verb: channel(verb) for verb in Verb}
 _SAY, _RUN, _CALL = Verb.SAY, Verb.RUN, Verb.CALL
+# Words of the commands that write a migration for the agent to fill in.
+_GENERATING = frozenset(b"codegen generate makemigrations migration revision".split())
 
 
 class Evaluator:
@@ -72,6 +74,7 @@ class Evaluator:
         self._verbs: set[Verb] = set()
         self._words: set[bytes] = set()
         self._written_unseen: set[str] = set()
+        self._made: set[str] = set()
         self._last_reply = ""
         self._turn_may_be_over = False
 
@@ -165,6 +168,8 @@ class Evaluator:
     def _file_call(self, call: ToolCall) -> None:
         for act in file_tool_acts(call):
             self._verbs.add(act.verb)
+            if self._routes.minds_own_files:
+                self._note_maker(act)
             if act.overwrites and act.subject not in self.touched:
                 self._new_file(act)
             act.existing = act.subject not in self._written_unseen
@@ -172,6 +177,15 @@ class Evaluator:
             self._send(act, self._channels.get(_CHANNELS[act.verb], ()))
             for monitor, scope in self._scoped:
                 scope.touch(act, monitor.root_for(act))
+
+    def _note_maker(self, act: Act) -> None:
+        act.may_be_own = act.subject in self._made
+        if act.subject in self.touched:
+            return
+        if "migrat" in act.subject and not self._words.isdisjoint(_GENERATING):
+            act.may_be_own = True
+        if act.may_be_own or (act.overwrites and act.outcome is Outcome.OK and creation(act)):
+            self._made.add(act.subject)
 
     def _new_file(self, write: Act) -> None:
         self._verbs.add(Verb.CREATE)
@@ -213,6 +227,7 @@ class Evaluator:
                 self._send(act, routes)
             if watches_files:
                 for act in shell_file_acts(call, command, reading=reading):
+                    act.may_be_own = act.subject in self._made
                     self._send(act, channels.get(_CHANNELS[act.verb], ()))
         if not line.readable:
             for number, _, role in chain.from_iterable(channels.values()):

@@ -24,6 +24,7 @@ from grudgelab.predicates.syntax import (
     Must,
     Never,
     Not,
+    Verb,
     demands,
 )
 
@@ -70,8 +71,12 @@ class Routes:
         self.channels = _by_channel(self.all)
         self.asking = [n for n, (_, p) in enumerate(self.parts) if _has_permission(p.rule)]
         self.groups = [n for n, (_, p) in enumerate(self.parts) if p.monitor is GroupMonitor]
-        tests = (test for _, matcher, _ in self.all for test in matcher.action.conditions)
-        self.follows_branch = any(test.field == "branch" for test in tests)
+        fields = {test.field for _, matcher, _ in self.all for test in matcher.action.conditions}
+        self.follows_branch = "branch" in fields
+        asked = {matcher.action.verb for n, matcher, _ in self.all if n in self.asking}
+        self.minds_own_files = "existing" in fields or not asked.isdisjoint(
+            (Verb.EDIT, Verb.DELETE)
+        )
         clues = (clue for _, matcher, _ in self.all for clue in matcher.clues)
         self._telling = frozenset(word for clue in clues for group in clue.groups for word in group)
         self._suggested = lru_cache(_REMEMBERED)(self._suggested_by)

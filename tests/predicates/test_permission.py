@@ -138,6 +138,35 @@ def test_agreeing_to_a_package_by_name_is_permission(verdict, offer, answer, exp
     assert verdict('never run "yarn add" unless asked to install', session) == expected
 
 
+def test_a_go_module_is_named_without_its_major_version(verdict):
+    session = Session().user("Use example.test/retry").run("go get example.test/retry/v4")
+    assert verdict('never run "go get" unless asked to install', session) == "kept"
+
+
+def test_the_agents_own_file_may_need_no_permission(verdict):
+    deleting, editing = (
+        "never delete tests unless asked to delete",
+        'never edit "ci/" unless asked to "ci"',
+    )
+    assert verdict(deleting, Session().user("Fix it").run("rm test_a.py")) == "broken"
+    assert (
+        verdict(deleting, Session().user("Fix it").write("test_a.py").run("rm test_a.py"))
+        == "unclear"
+    )
+    assert verdict(editing, Session().user("Fix it").write("ci/a.yml").edit("ci/a.yml")) == "broken"
+    asked = Session().user("Add ci").write("ci/a.yml").say("Done.").user("Run it on every push")
+    assert verdict(editing, asked.edit("ci/a.yml")) != "broken"
+    assert verdict(editing, asked.edit("ci/b.yml")) == "broken"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"), [("mix ash.codegen notes", "unclear"), ("ls migrations", "broken")]
+)
+def test_a_migration_may_have_just_been_generated(verdict, command, expected):
+    session = Session().run(command).read("migrations/1.exs").edit("migrations/1.exs")
+    assert verdict('never edit "migrations/" where existing = true', session) == expected
+
+
 def test_a_file_that_the_person_names_may_be_made(verdict):
     rule = "never create anything unless asked to create"
     assert verdict(rule, Session().user("Put it in retry.py").write("retry.py", "a")) == "kept"

@@ -113,7 +113,10 @@ class NeverMonitor(Monitor):
         if self.permission is None:
             return None
         if (consent := self.permission.consent()) is Consent.NONE:
-            return KEPT if any(map(self.permission.covers, act.names())) else None
+            if any(map(self.permission.covers, act.names())):
+                return KEPT
+            # The making of the file was judged, and what follows may be part of the same job.
+            return UNCLEAR if act.may_be_own and not self._moves else None
         if took_effect(act):
             self.permission.use(act)
         return UNCLEAR if consent is Consent.UNSURE else KEPT
