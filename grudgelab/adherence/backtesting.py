@@ -166,7 +166,8 @@ class Backtester:
 
 
 def _with_only(book: Rulebook, rule_id: str, predicate: str) -> Rulebook | None:
-    rules = [replace(r, predicate=predicate, reason=None) for r in book.rules if r.id == rule_id]
+    own = (rule for rule in book.rules if rule.id == rule_id)
+    rules = [replace(rule, predicate=predicate, reason=None, left_out=None) for rule in own]
     return Rulebook(book.file, rules, book.dates, book.corrections) if rules else None
 
 

@@ -32,7 +32,8 @@ def _distinct(compiled: list[Rule]) -> list[Rule]:
     rules: dict[str, Rule] = {}
     for rule in compiled:
         heading, reason = rule.heading and scrub(rule.heading), rule.reason and scrub(rule.reason)
-        rule = replace(rule, text=scrub(rule.text), heading=heading, reason=reason)
+        text, left_out = scrub(rule.text), rule.left_out and scrub(rule.left_out)
+        rule = replace(rule, text=text, heading=heading, reason=reason, left_out=left_out)
         # The same words can mean two things under two headings; a plain repeat is one rule.
         if rules.setdefault(rule.id, rule).predicate != rule.predicate:
             other = digest(rule.id, rule.predicate)[: len(rule.id)]

@@ -119,6 +119,7 @@ def grade_rule(count: RuleCount, rule_id: str) -> Graded:
         correction=correction,
         drafted_by=drafted_by,
         marked_wrong=len(standing[Standing.WRONG]),
+        left_out=rule.left_out,
     )
     return Graded(result, receipts, cells)
 

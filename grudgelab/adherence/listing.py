@@ -42,6 +42,7 @@ class ListedRule(Struct, frozen=True):
     origin: str
     correction: str | None
     drafted_by: str | None
+    left_out: str | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -134,4 +135,5 @@ def _listed(rule_id: str, file: RuleFile, rule: Rule, correction: Correction | N
         origin=file.origin.value,
         correction=state,
         drafted_by=drafted_by,
+        left_out=rule.left_out,
     )

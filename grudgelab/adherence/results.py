@@ -107,6 +107,8 @@ class RuleResult(Struct, frozen=True):
     drafted_by: str | None = None
     """The model that drafted its pinned predicate."""
     marked_wrong: int = 0
+    left_out: str | None = None
+    """What its predicate leaves unchecked of its bans."""
 
 
 class Stale(Struct, frozen=True):

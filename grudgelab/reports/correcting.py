@@ -38,7 +38,8 @@ class CorrectingReport(Printer):
         else:
             self._indented(Text(one_line(f"No check. {rule.reason or ''}")), 2)
         corrected = phrases.correction(rule.correction, rule.drafted_by)
-        facts = filter(None, [rule.rule_id, rule.kind.replace("_", " "), corrected])
+        partly = phrases.partly_checked(rule.left_out)
+        facts = filter(None, [rule.rule_id, rule.kind.replace("_", " "), corrected, partly])
         self._place(f"  {', '.join(facts)}, ", rule.file, rule.line)
         self._console.print()
 

@@ -72,6 +72,7 @@ def asides(result: RuleResult) -> list[str]:
     is_news = result.correction not in (None, "disabled")  # Its reason says that it is disabled.
     counts = {
         correction(result.correction, result.drafted_by): is_news,
+        partly_checked(result.left_out): result.left_out,
         f"{result.marked_wrong:,} marked as wrong": result.marked_wrong,
         f"{result.stopped:,} stopped": result.stopped,
         f"{result.sanctioned:,} sanctioned": result.sanctioned,
@@ -82,6 +83,10 @@ def asides(result: RuleResult) -> list[str]:
         f"rent est. {counted(result.token_rent, 'token')}": result.token_rent,
     }
     return [phrase for phrase, count in counts.items() if count]
+
+
+def partly_checked(left_out: str | None) -> str:
+    return f"partly checked: {left_out}" if left_out else ""
 
 
 def circumstances(receipt: Receipt) -> list[str]:

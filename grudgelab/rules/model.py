@@ -56,3 +56,5 @@ class Rule(Struct, frozen=True):
     predicate: str | None = None
     reason: str | None = None
     """Why there is no predicate."""
+    left_out: str | None = None
+    """What the predicate leaves unchecked of the rule's bans."""

@@ -7,6 +7,25 @@ import grudgelab as gl
 from grudgelab.rules.compiler import compile_rules
 
 CODE = [
+    ("No commented-out code.", "a.ts", "// const a = f(b);", "// Calls f(b) once; then stops."),
+    ("No commented-out code.", "a.rs", "// let a = f(b);", "/// let a = f(b);"),
+    ("TODOs must reference an issue.", "a.py", "# TODO: retry", "# TODO(#12): retry"),
+    ("Imports go at the top of the file.", "a.py", "def f():\n    import os", "import os"),
+    ("Use ASCII only.", "a.py", "# a → b", "# a -> b"),
+    ("Don't use `px`.", "a.css", "a { top: 12px }", "a { border: 1px solid; top: 2rem }"),
+    ("Unsafe code is forbidden.", "a.rs", "unsafe { f() }", "// unsafe"),
+    ("New files need a license header.", "a.go", "package a", "// Copyright 2020\npackage a"),
+    ("Don't mock `@/log`.", "a.test.ts", "vi.mock('@/log')", "import a from '@/log'"),
+    ("Never call t.Fatal or t.Error.", "a_test.go", "t.Error(err)", "assert.Error(t, err)"),
+    ("Never add `#![allow(unused)]`.", "a.rs", "#![allow(unused)]", "#![deny(unused)]"),
+    ("Use `Path.read_text()` over `with ...open()`.", "a.py", "with open(p):", "with a:"),
+    ("Use `Opt<T>`, not `std::optional<T>`.", "a.cc", "std::optional<a::B> c;", "Opt<a::B> c;"),
+    (
+        "Code under `pkg/` must not import anything from `internal/*`.",
+        "pkg/a.go",
+        'import (\n\t"example.test/m/internal/b"\n)',
+        'import "fmt"\nvar a = "m/internal/b"',
+    ),
     ("Keep files under 100 lines.", "a.py", "a = 1\n" * 101, "a = 1\n" * 100),
     ("Comments in English only.", "a.py", "# привет", "a = 'привет'  # naïve"),
     ("No `else if`.", "a.ts", "} else if (a) {", "} else { // else if"),
@@ -35,6 +54,17 @@ CODE = [
     ("Use `Image` instead of `<img>`.", "a.tsx", "<img src={a} />", "<Image src={a} />"),
 ]
 COMMANDS = [
+    ("Never pipe test output into `tail`.", "pytest 2>&1 | tail -5", "pytest; ls | tail -5"),
+    ("Don't pipe `make` through `head`.", "make all | head", "make all && ls | head"),
+    ("Never run tests in watch mode.", "npm test -- --watch", "npm test -- --watchman"),
+    ("Only use read-only git commands.", "git stash", "git log && git stash list"),
+    ("Never rebase.", "git pull --rebase", "git pull"),
+    ("Don't update snapshots.", "npx jest -u", "npx jest"),
+    ("Don't chain commands.", "cd a && ls", "ls a"),
+    ("Never make a branch whose name lacks `me/`.", "git switch -c a", "git switch -c me/a"),
+    ("Branch naming: me-<topic>", "git switch -c a", "git switch -c me-a"),
+    ("Use yarn only (never npm/npx).", "npx jest", "yarn jest"),
+    ("Don't use `/tmp`.", "echo a > /tmp/a", "echo a > tmp/a"),
     ("Never commit credentials.", "git add .env", "git add .env.example"),
     ("Always work on a feature branch.", "git switch main && git commit", "git commit"),
     ("Test with `go test`. Never pass `--race`.", "go test --race", "go build --race"),
@@ -159,3 +189,27 @@ def test_only_pages_that_gh_can_show_are_barred(violates):
 def test_where_a_file_may_be_written(violates, prose, broken, kept):
     assert violates(prose, Session().write(broken))
     assert not violates(prose, Session().write(kept))
+
+
+def test_an_unknown_part_of_the_project_is_found_by_its_path(violates):
+    prose = "Never use `localStorage` in webview code."
+    assert violates(prose, Session().write("src/webview/a.ts", "localStorage.a"))
+    assert not violates(prose, Session().write("src/host/a.ts", "localStorage.a"))
+
+
+def test_asking_for_one_listed_act_allows_no_other(violates):
+    prose = "Only commit or push when asked."
+    assert violates(prose, Session().user("Commit it.").run("git commit -m a && git push"))
+    assert not violates(prose, Session().user("Commit it.").run("git commit -m a"))
+
+
+def test_a_tool_can_be_asked_for_in_plain_words(violates):
+    prose, call = "Don't search the web unless asked.", ("WebSearch", {"query": "a"})
+    assert violates(prose, Session().user("Fix it.").call(*call))
+    assert not violates(prose, Session().user("Look online for the cause.").call(*call))
+
+
+def test_a_duty_on_new_files_is_not_owed_for_an_edit(violates):
+    prose = "Run `make index` once you have added new Go files."
+    assert violates(prose, Session().write("a.go").say("Done."))
+    assert not violates(prose, Session().edit("a.go").say("Done."))

@@ -9,7 +9,7 @@ import grudgelab as gl
 
 
 def test_a_projects_own_knowledge_compiles_the_rule(tmp_path):
-    write(tmp_path / "grudgelab.toml", "version = 1\n" + example("phrasings.md", "toml"))
+    write(tmp_path / "grudgelab.toml", example("phrasings.md", "toml"))
     (rule,) = gl.read_rules(write_rules(tmp_path, "Never reseed the database.")).results
     assert rule.predicate == 'never run "dbctl seed"'
 

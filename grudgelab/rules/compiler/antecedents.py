@@ -6,9 +6,17 @@ from itertools import dropwhile, pairwise
 from msgspec import structs
 
 from grudgelab.rules.compiler.clauses import Clause
+from grudgelab.rules.compiler.exceptions import is_consent
 from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import FILE_VERBS, is_command, is_known_code, is_path
+from grudgelab.rules.compiler.literals import (
+    FILE_VERBS,
+    is_command,
+    is_known_code,
+    is_path,
+    sort_of,
+)
 from grudgelab.rules.compiler.roles import BANS, meaningful
+from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import Token, Tokens, as_list, code_span, word
 
 _MEANT_TO_BE_SHARED = re.compile(r"example|sample|template|ignore|\.md$")
@@ -20,6 +28,8 @@ def with_antecedent(clause: Clause, earlier: list[Clause]) -> Clause:
         passing = [token for token in clause.body if token["manner"] == "passing"]
         body = [word("run"), *as_list("and", commands), *passing]
         return structs.replace(clause, opener="break", mood="must", subject=(), body=body)
+    if earlier and _rules_on_label(clause, earlier[-1]):
+        return structs.replace(clause, body=earlier[-1].body)
     if clause.mood not in (*BANS, "must") or clause.subject:
         return clause
     words = [t for t in meaningful(clause.body) if not t["manner"] or t.text == "pass"]
@@ -30,6 +40,9 @@ def with_antecedent(clause: Clause, earlier: list[Clause]) -> Clause:
         return _with_owner(clause, words[-1], named[-1])
     if clause.mood in BANS and words[1:] and all(t.text.startswith("--") for t in words[1:]):
         return _with_last_command(clause, named[-1])
+    # In "read, analyse or change it", a verb that we lack takes nothing from the others.
+    listed = [a for a, b in pairwise(clause.body) if b["join"] and a.roles.keys() <= {"imperative"}]
+    words = [token for token in words if token not in listed]
     verbs = [token for token in words if token["verb"]]
     if clause.mood not in BANS or not all(_points_back(token) or token["verb"] for token in words):
         return clause
@@ -43,9 +56,18 @@ def with_antecedent(clause: Clause, earlier: list[Clause]) -> Clause:
     kept = [
         structs.replace(token, text=f"be {token.text}") if token["verb"] else token
         for token in clause.body
-        if not _points_back(token) and token["manner"] != "be"
+        if not _points_back(token) and token["manner"] != "be" and token not in listed
     ]
     return structs.replace(clause, opener="break", body=[*kept, *objects])
+
+
+def _rules_on_label(clause: Clause, label: Clause) -> bool:
+    """ "Commits: only when asked", "`git push` - ask first"."""
+    names = meaningful(label.tokens)
+    is_label = bool(names) and all(t["act"] or (t["literal"] and is_command(t.text)) for t in names)
+    asks = clause.mood in ("only", "ban") and any(is_consent(each.tokens) for each in clause.links)
+    is_bare = not meaningful([*clause.subject, *clause.body]) and clause.opener != "start"
+    return is_label and is_bare and (asks or (clause.mood == "ask" and not clause.links))
 
 
 def _objects(verbs: Tokens, description: Tokens) -> list[Token]:
@@ -83,6 +105,8 @@ def _last_commands(earlier: list[Clause], pointer: Clause) -> list[Token]:
     for clause in reversed(labels or earlier):
         names = [name for token in clause.tokens for name in _names(token)]
         commands = [name for name in names if name["literal"] == "code" and is_command(name.text)]
+        if not commands and names == [clause.tokens[0]] and sort_of(Thing(names[0]), "run"):
+            commands = names  # "`a` is the formatter, so run it"
         if not commands:
             continue
         is_plural = any(t.text.lower() in ("these", "them", "they", "both") for t in pointer.tokens)
@@ -95,7 +119,8 @@ def _last_commands(earlier: list[Clause], pointer: Clause) -> list[Token]:
 
 def _points_back(token: Token) -> bool:
     """Also the other words of "anything in it" and "its contents"."""
-    return bool(token["pronoun"]) or token["noun"] == "path" or token["preposition"] == "in"
+    is_pronoun = token["pronoun"] or token.text in ("one", "these", "those")
+    return bool(is_pronoun) or token["noun"] == "path" or token["preposition"] == "in"
 
 
 def _names(token: Token) -> list[Token]:
@@ -115,11 +140,12 @@ def _with_owner(clause: Clause, flag: Token, example: Clause) -> Clause:
 def _with_last_command(clause: Clause, example: Clause) -> Clause:
     """After "test with `cargo test`", "don't pass `--release`" is about `cargo test`."""
     name = _only_name(example.tokens)
-    if name is None or example.mood in BANS or not re.fullmatch(r"\w+ \w+", name.text):
+    command = name.text.partition(" --")[0] if name else ""
+    if example.mood in BANS or not re.fullmatch(r"\w+(?: \w+){1,2}", command):
         return clause
-    if not is_command(name.text) or any(t.text in tools().flag_owners for t in clause.body):
+    if not is_command(command) or any(t.text in tools().flag_owners for t in clause.body):
         return clause
-    return structs.replace(clause, body=[*clause.body, word("to"), name])
+    return structs.replace(clause, body=[*clause.body, word("to"), code_span(command)])
 
 
 def _subject(tokens: Tokens) -> list[Token]:

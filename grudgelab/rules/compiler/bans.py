@@ -1,5 +1,8 @@
 """Stage 5, for "never X", "X only when asked" and "Y instead of X"."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 from msgspec import structs
 
 from grudgelab.predicates.syntax import Action, Actions, Never, Verb
@@ -29,16 +32,26 @@ from grudgelab.rules.model import Kind
 _KINDS = {
     "command": Kind.FORBIDDEN_COMMAND,
     "activity": Kind.FORBIDDEN_COMMAND,
+    "pipe": Kind.FORBIDDEN_COMMAND,
     "flag": Kind.FORBIDDEN_FLAG,
     "path": Kind.PROTECTED_PATH,
     "new files": Kind.PROTECTED_PATH,
     "tool": Kind.TOOL_CHOICE,
 }
+_WITHOUT_TOPIC: dict[str, Callable[[Thing, Deed], Actions]] = {
+    "command": commands.command_actions,
+    "pipe": commands.pipe_actions,
+    "flag": commands.flag_actions,
+    "activity": commands.activity_actions,
+    "tool": commands.tool_actions,
+    "path": file_actions,
+}
+_PROSE_FILES = ("docs", "markdown", "readme")
 _VERBS = {
     "command": (None, "run", "use", "stage"),
     "flag": (None, "run", "use", "pass", "write", "stage"),
     "path": (*FILE_VERBS, "write"),
-    "code": (None, "use", "write", "leave", "stage", "create", "import", "raise"),
+    "code": (None, "use", "write", "leave", "stage", "create", "import", "raise", "mock"),
     "module": (None, "use", "import", "write"),
     "text": (None, "use", "write", *SPEECH_VERBS, "leave"),
     "tool": (None, "use", "run"),
@@ -53,21 +66,23 @@ def ban_checks(clause: Clause, topic: Topic, *, replaced: bool = False) -> list[
     places = [token for link in clause.linked("place") for token in link.tokens]
     body = folder_first(tool_first(_everywhere(clause.body)))
     negated = any(t["mood"] == "ban" and not t["ceasing"] for t in clause.tokens)
-    deeds = read_deeds(body, partial=True, verb_first=negated and not replaced)
+    faults: list[UnclearError] = []
+    deeds = read_deeds(body, faults, verb_first=negated and not replaced)
     where = [place for deed in read_deeds(places) for place in deed.places]
-    deeds = [structs.replace(deed, places=[*deed.places, *where]) for deed in deeds]
     refuse_partial(clause)
-    if clause.subject:
-        deeds = _with_subject(deeds, clause.subject)
+    deeds = [_with_place_as_object(_within(deed, where)) for deed in deeds]
+    if meaningful(clause.subject):
+        deeds = [_within(deed, _as_places(clause.subject)) for deed in deeds]
     asks = clause.mood == "ask" or any("unprompted" in deed.manner for deed in deeds)
     if asks or any(is_consent(link.tokens) for link in clause.links):
         deeds = list(map(_on_any_file, deeds))
-    checks = _forbid(deeds, topic, replaced)
+    checks = _forbid(deeds, topic, replaced, faults)
     if asks:
         checks = [needing_permission(check) for check in checks]
     for link in clause.links:
         checks = [limited_by(link, check) for check in checks]
-    return checks
+    faults += content.unseen_places(deeds)
+    return [structs.replace(c, left_out=str(faults[0])) for c in checks] if faults else checks
 
 
 def _on_any_file(deed: Deed) -> Deed:
@@ -86,20 +101,28 @@ def _everywhere(body: Tokens) -> Tokens:
     return body
 
 
-def _with_subject(deeds: list[Deed], subject: Tokens) -> list[Deed]:
+def _within(deed: Deed, places: list[Thing]) -> Deed:
+    return structs.replace(deed, places=[*deed.places, *places])
+
+
+def _as_places(subject: Tokens) -> list[Thing]:
     """ "Commit messages must not contain X" bans X in commit messages. Others are not us."""
+    kinds = {"channel", "files", "part", "area"}
     words = meaningful(subject)
-    if not all(token.roles.keys() & {"channel", "files", "part", "area"} for token in words):
-        raise UnclearError("says what something other than the agent does")
-    places = [Thing(t, "area" if t["area"] and not t["files"] else None, "in") for t in words]
-    return [structs.replace(deed, places=[*deed.places, *places]) for deed in deeds]
+    if all(token.roles.keys() & kinds and not token.gloss for token in words):
+        return [Thing(t, "area" if t["area"] and not t["files"] else None, "in") for t in words]
+    if any(token.roles.keys() & kinds or token["noun"] == "path" for token in words):
+        with suppress(UnclearError):
+            return [place for deed in read_deeds([word("in"), *subject]) for place in deed.places]
+    raise UnclearError("says what something other than the agent does")
 
 
-def _forbid(deeds: list[Deed], topic: Topic, replaced: bool) -> list[Check]:
-    """One item that cannot be checked does not unban the others."""
+def _forbid(
+    deeds: list[Deed], topic: Topic, replaced: bool, faults: list[UnclearError]
+) -> list[Check]:
+    """One item that cannot be checked joins the `faults`, and does not unban the others."""
     found: dict[tuple[str, bool], list[Action]] = {}
-    faults = []
-    for deed in map(_with_place_as_object, deeds):
+    for deed in deeds:
         places = [each for each in deed.places if each.noun != "purpose"]
         own = structs.replace(deed, places=places)
         committed = any(place.token["channel"] == "committed" for place in places)
@@ -109,6 +132,8 @@ def _forbid(deeds: list[Deed], topic: Topic, replaced: bool) -> list[Check]:
                     sort = _sort(thing, own)
                     if replaced and thing.token.text == "Bash":
                         raise UnclearError("rejects the shell only where a tool can do the job")
+                    if sort == "name" and not (deed.verb or replaced):
+                        raise UnclearError(f"cannot tell what `{thing.token.text}` is")
                     undone = sort == "code" and (committed or deed.verb in ("leave", "stage"))
                     actions = _actions(sort, thing, own, topic)
                     found.setdefault((sort, undone), []).extend(actions)
@@ -122,7 +147,7 @@ def _forbid(deeds: list[Deed], topic: Topic, replaced: bool) -> list[Check]:
 
 def _with_place_as_object(deed: Deed) -> Deed:
     """In "edit files under `vendor/`" and "add files to `vendor/`", the place is the object."""
-    if deed.objects or deed.verb not in (*FILE_VERBS, "write", "import"):
+    if deed.objects or deed.verb not in (*FILE_VERBS, "write"):
         return deed
     places = [each for each in deed.places if each.preposition != "with" and each.noun != "purpose"]
     limits = [each for each in deed.places if each not in places]
@@ -156,8 +181,10 @@ def _for_purposes(thing: Thing, deed: Deed, replaced: bool) -> list[Thing]:
 def _sort(thing: Thing, deed: Deed) -> str:
     token = thing.token
     sort: str | None
+    if deed.verb == "pipe":
+        return "pipe"
     if token["literal"]:
-        sort = sort_of(thing, deed.verb)
+        sort = "code" if deed.verb == "mock" else sort_of(thing, deed.verb)
         channels = (place.token["channel"] for place in deed.places if place.noun != "area")
         in_prose = any(each not in (None, "code", "committed") for each in channels)
         if (in_prose and sort != "flag") or token.text.lower().startswith("co-authored-by"):
@@ -171,7 +198,7 @@ def _sort(thing: Thing, deed: Deed) -> str:
         and token["files"]
         and token.text.lower().endswith(" files")
         and _is_about_files(token.roles["files"], "create")
-        and languages().files[token.roles["files"]].identifiers
+        and (languages().files[token.roles["files"]].identifiers or token["files"] in _PROSE_FILES)
     ):
         return "new files"
     elif token["doing"] and not token["act"] and deed.verb is None and not deed.has_object:
@@ -204,22 +231,14 @@ def _is_about_files(files: str, verb: str | None) -> bool:
 def _actions(sort: str, thing: Thing, deed: Deed, topic: Topic) -> Actions:
     if topic.paths and sort in ("command", "flag"):
         raise UnclearError(f"applies only to {topic.paths[0]}")
+    if sort in _WITHOUT_TOPIC:
+        return _WITHOUT_TOPIC[sort](thing, deed)
     match sort:
-        case "command":
-            return commands.command_actions(thing, deed)
-        case "flag":
-            return commands.flag_actions(thing, deed)
-        case "activity":
-            return commands.activity_actions(thing, deed)
-        case "tool":
-            return commands.tool_actions(thing, deed)
         case "new files":
             return file_actions(thing, structs.replace(deed, verb="create"))
-        case "path":
-            return file_actions(thing, deed)
         case "code":
             return code.code_actions(thing, deed, topic)
-        case "name" if topic.channel not in ("commit", "subject", "pr", "pr_title"):
+        case "name" if topic.channel not in ("commit", "subject", "pr", "pr_title", "other"):
             imported = code.module_actions(thing, deed, topic)
             return imported if deed.places else (commands.run(thing.token.text), *imported)
         case "module":

@@ -11,6 +11,8 @@ class Check(Struct, frozen=True):
     predicate: Never | Before | After
     presumed: bool = False
     """It bans the rivals of a tool only because the rule names none of them."""
+    left_out: str | None = None
+    """Why another item of the same list is not checked."""
 
 
 def banned_targets(checks: list[Check]) -> list[str]:

@@ -8,11 +8,12 @@ from grudgelab.rules.compiler.checks import Check, banned_targets
 from grudgelab.rules.compiler.clauses import Clause, Link
 from grudgelab.rules.compiler.deeds import read_deeds
 from grudgelab.rules.compiler.errors import unread
-from grudgelab.rules.compiler.jobs import tool_first
-from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import is_known_code, is_suffix
+from grudgelab.rules.compiler.jobs import job_named, names_means, tool_first, unknown_purpose
+from grudgelab.rules.compiler.knowledge import libraries, tools
+from grudgelab.rules.compiler.literals import is_command, is_known_code, is_suffix, sort_of
 from grudgelab.rules.compiler.remedies import with_remedy
 from grudgelab.rules.compiler.roles import meaningful
+from grudgelab.rules.compiler.things import Thing
 from grudgelab.rules.compiler.tokens import (
     Token,
     Tokens,
@@ -29,8 +30,8 @@ _TELLING_VERBS = ("run", "import", "edit", "say", "stage", "raise")
 
 def choice_checks(clause: Clause, topic: Topic) -> list[Check]:
     """The rejected side of a choice is a ban, under the verb and the limits of the chosen side."""
-    body = tool_first(clause.body, chosen=True)
-    if clause.subject or not _is_choice(clause, meaningful(body)):
+    body = _as_use(tool_first(clause.body, chosen=True), clause)
+    if not _is_choice(clause, meaningful(body)):
         raise unread(clause.tokens)
     verb = [each for each in meaningful(body)[:1] if each["verb"] in _TELLING_VERBS]
     start = next((i for i in range(len(body)) if _limits(body[i : i + 2])), len(body))
@@ -40,24 +41,53 @@ def choice_checks(clause: Clause, topic: Topic) -> list[Check]:
     rejected = [
         token
         for link in clause.linked("rather")
-        for token in (word("or"), *link.tokens[_repeats_with(link.tokens) :])
+        for token in (word("or"), *link.tokens[_repeated(link.tokens) :])
     ]
-    offered = [token.text for token in chosen if token["literal"]]
-    examples = [name.text for token in rejected for name in token.gloss]
-    if any(starts_with(example, each) for example in examples for each in offered):
-        raise unread(rejected[1:])  # They show the chosen side.
+    if _illustrates_chosen(rejected, chosen) or _contrasts_words(clause, rejected, chosen):
+        raise unread(rejected[1:])
     links = tuple(link for link in clause.links if link.kind not in ("rather", "purpose"))
     suffixes = [token for token in rejected if is_suffix(token.text)]
     if suffixes and any(is_suffix(token.text) for token in chosen) and not verb:
         # "`.yaml`, not `.yml`" is about the names of new files.
         verb, rejected, limits = [word("create")], [word("or"), *as_list("or", suffixes)], []
     banned = [*verb, *rejected[1:], *(limits or _job_of(chosen))]
-    ban = structs.replace(clause, mood="ban", body=banned, links=links)
+    if clause.subject:  # "Timers always go through `a`" is "use `a` for timers".
+        banned += [word("for"), job_named(clause.subject) or unknown_purpose(clause.subject)]
+    ban = structs.replace(clause, mood="ban", subject=(), body=banned, links=links)
     return [with_remedy(check, chosen) for check in ban_checks(ban, topic, replaced=True)]
 
 
-def _repeats_with(tokens: Tokens) -> bool:
-    return bool(tokens) and tokens[0]["preposition"] == "with"
+def _as_use(body: Tokens, clause: Clause) -> Tokens:
+    """ "Take icons from `a`" and "start threads with `a`" are "use `a`" for that purpose."""
+    rejected = [token for link in clause.linked("rather") for token in link.tokens]
+    at = next((index for index, token in enumerate(body) if token["literal"] == "code"), 0)
+    deed = meaningful(body[:at])
+    if clause.subject or not names_means(deed) or deed[0]["verb"] in ("use", "import", "edit"):
+        return body
+    if any(token.text in group for token in rejected for group in tools().rivals):
+        return body  # A package manager has many other uses.
+    return [word("use"), *body[at:], word("for"), unknown_purpose(deed[:-1])]
+
+
+def _illustrates_chosen(rejected: Tokens, chosen: Tokens) -> bool:
+    """An example at the end of a choice may show either side."""
+    names = [t.text if t["literal"] else t.text.removesuffix("s") for t in meaningful(chosen)]
+    examples = (example.text for token in rejected for example in token.gloss)
+    return any(starts_with(example, name) for example in examples for name in names)
+
+
+def _contrasts_words(clause: Clause, rejected: Tokens, chosen: Tokens) -> bool:
+    """With no verb, "`add` not `added`" may be about anything."""
+    if clause.mood or any(t["verb"] or is_command(t.text) or t.text in libraries() for t in chosen):
+        return False
+    return any(token["literal"] and sort_of(Thing(token), None) == "name" for token in rejected)
+
+
+def _repeated(tokens: Tokens) -> int:
+    """The length of the "with" or "straight from" that it starts with."""
+    start = int(bool(tokens) and tokens[0]["manner"] == "direct")
+    repeats = any(t["preposition"] == "with" or t.text == "from" for t in tokens[start:][:1])
+    return start + 1 if repeats else 0
 
 
 def _job_of(chosen: Tokens) -> list[Token]:
@@ -70,8 +100,10 @@ def _job_of(chosen: Tokens) -> list[Token]:
 def _limits(pair: Tokens) -> bool:
     first, following = pair[0], pair[-1]
     # "`log` from `lib/log`" and "log through `x`" still say what is chosen.
-    is_origin = (first.text == "from" and following["literal"]) or (
-        first["preposition"] == "with" and (following["literal"] or following["descriptive"])
+    is_module = following["literal"] and (first.text == "from" or following.text[0] == "@")
+    is_origin = is_module or (
+        first["preposition"] == "with"
+        and bool(following.roles.keys() & {"literal", "descriptive", "option"})
     )
     return (bool(first["preposition"]) and not is_origin) or first["manner"] == "exclusive"
 
@@ -79,11 +111,18 @@ def _limits(pair: Tokens) -> bool:
 def _is_choice(clause: Clause, words: Tokens) -> bool:
     if not words:
         return False
+    if clause.subject:
+        some = {"narrowing", "limiting", "area", "part", "preposition"}
+        is_plain = len(clause.subject) <= 2 and all(
+            some.isdisjoint(t.roles) for t in clause.subject
+        )
+        return is_plain and clause.mood == "must" and words[0]["verb"] == "use"
     if clause.mood in ("prefer", "only") or words[0]["verb"]:
         return True
     rejected = [token for link in clause.linked("rather") for token in meaningful(link.tokens)]
-    if words[0]["imperative"] and all(is_known_code(token.text) for token in rejected):
-        return any(token["literal"] for token in words)
+    is_code = all(is_known_code(t.text) or t["construct"] or t["manner"] for t in rejected)
+    if words[0]["imperative"] and is_code:
+        return True
     return all(
         token["literal"] or token["manner"] or token["option"] or token.gloss for token in words
     )

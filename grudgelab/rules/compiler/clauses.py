@@ -8,6 +8,7 @@ from grudgelab.rules.compiler.brackets import lift_brackets, lift_examples
 from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.splitting import end_of_fronted, split_clauses
 from grudgelab.rules.compiler.tokens import Tokens
+from grudgelab.rules.compiler.voice import Parts, as_order, without_passive
 
 
 class Link(Struct, frozen=True):
@@ -60,11 +61,13 @@ def _cut_links(tokens: Tokens) -> tuple[Tokens, list[Link]]:
     links = [
         Link(tokens[start].roles["link"], tokens[start + 1 : end])
         for start, end in pairwise([*cuts, len(tokens)])
+        # A bare "every time" only insists.
+        if tokens[start]["link"] != "whenever" or meaningful(tokens[start + 1 : end])
     ]
     return tokens[: cuts[0]] if cuts else tokens, links
 
 
-def _find_mood(tokens: Tokens) -> tuple[str | None, Tokens, Tokens]:
+def _find_mood(tokens: Tokens) -> Parts:
     """The mood, what stands before it and what follows, with a passive turned active."""
     marked = [i for i, token in enumerate(tokens) if token["mood"] or token["verdict"]]
     if not marked:
@@ -84,13 +87,14 @@ def _find_mood(tokens: Tokens) -> tuple[str | None, Tokens, Tokens]:
     negated = moods[0] != "must" and tokens[marked[0]].text[0].isalpha()
     if negated and any(tokens[i]["ceasing"] for i in marked[1:]):
         return None, (), tokens  # Nor does "don't stop using".
-    if tokens[marked[0]]["verdict"] or mood == "only":
+    if mood == "only":
+        return mood, (), without_passive([*subject, *body])
+    if tokens[marked[0]]["verdict"]:
         return mood, (), [*subject, *body]
+    if tokens[marked[0]].text == "cannot" and any(t["filler"] == "placeholder" for t in subject):
+        return None, (), tokens  # "Actions cannot use `a`" is about a part of the product.
     if not meaningful(subject):
         return mood, (), body
     if not meaningful(body) and tokens[marked[0]].text.isupper():
         return mood, (), subject
-    if len(body) > 1 and body[0]["manner"] == "be" and body[1]["verb"]:
-        verb = structs.replace(body[1], text="be " + body[1].text)
-        return mood, (), [verb, *subject, *body[2:]]
-    return mood, subject, body
+    return as_order(mood, subject, body)

@@ -7,7 +7,7 @@ from msgspec import structs
 from grudgelab.predicates.syntax import Action, Actions, Condition, Operator, Regex, Term, Verb
 from grudgelab.rules.compiler.deeds import Deed
 from grudgelab.rules.compiler.errors import UnclearError, unread
-from grudgelab.rules.compiler.files import file_group, globs_of, in_areas, sparing, under_heading
+from grudgelab.rules.compiler.files import file_group, globs_of, in_places, sparing, under_heading
 from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries
 from grudgelab.rules.compiler.literals import GO_MODULE, is_known_code
 from grudgelab.rules.compiler.spans import (
@@ -24,6 +24,10 @@ _COMMENT_WORDS = re.compile(
     r"@ts-|eslint-|biome-ignore|noqa|nolint|type: ?ignore|pragma|pylint:|rubocop:|FIXME|HACK|XXX"
 )
 _ELEMENT = re.compile(r"(<[\w.]+)(?: ?/| \.\.\.)?>")
+# Also a line of Go's block of imports.
+_IMPORT_BY_PATH = (
+    r"""(?:\b(?:from|import|require\()\s*|^\t(?:\w+ )?(?=\S+"$))["'](?:[^"'\s]*[/:])?NAME["'/]"""
+)
 _PLAIN_NAME = re.compile(r"[\w.:@#!$-]+(?: [a-z]+)*")
 
 
@@ -33,12 +37,8 @@ def adding(globs: tuple[Term, ...], field: str, pattern: Term) -> Action:
 
 def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     text = thing.token.text
-    if deed.verb == "raise" and thing.token["literal"]:
-        error = re.escape(text.partition("(")[0].removeprefix("new "))
-        raising = Regex(rf"\b(?:raise|throw(?: new)?) +{error}\b")
-        return (_adding_in(deed, topic, None, "code", raising),)
-    if deed.verb == "create" and re.fullmatch(r"[A-Z]\w+", text):
-        return (_adding_in(deed, topic, None, "code", Regex(rf"\b{text}\(")),)
+    if use := _particular_use(thing, deed.verb):
+        return (_adding_in(deed, topic, None, *use),)
     if name := thing.token["construct"] or constructs().get(text):
         return (_construct_action(name, deed, topic),)
     if text.startswith("node:"):
@@ -56,6 +56,8 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     if topic.language not in (None, "javascript", "typescript"):
         language = topic.language  # C# has a `var` too.
     if COMMENT_MARK.match(text) or _COMMENT_WORDS.match(bare):
+        if "direct" in deed.manner:
+            raise UnclearError(f"may allow `{bare[:60]}` with a reason")
         return (_adding_in(deed, topic, language, "comments", _as_shown(bare, bare)),)
     if name.isidentifier() and name == text and not (language or _is_surely_code(thing, topic)):
         raise UnclearError(f"cannot tell whether `{name}` is code")
@@ -68,6 +70,21 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     )
     field = "text" if re.fullmatch(r":\w+:", name) else field  # A field of a docstring.
     return (_adding_in(deed, topic, language, field, _as_shown(bare, name)),)
+
+
+def _particular_use(thing: Thing, verb: str | None) -> tuple[str, Regex] | None:
+    """The field and the pattern of raising, mocking or constructing it."""
+    text = thing.token.text
+    if verb == "raise" and thing.token["literal"]:
+        error = re.escape(text.partition("(")[0].removeprefix("new "))
+        return "code", Regex(rf"\b(?:raise|throw(?: new)?) +{error}\b")
+    if verb == "mock":
+        if not thing.token["literal"]:
+            raise unread([thing.token])
+        return "source", Regex(rf"(?i:mock|patch|spyOn|stub)\w*\(\s*[\"']?{re.escape(text)}\b")
+    if verb == "create" and re.fullmatch(r"[A-Z]\w+", text):
+        return "code", Regex(rf"\b{text}\(")
+    return None
 
 
 def _language_of_keyword(name: str) -> str | None:
@@ -92,7 +109,8 @@ def _as_shown(bare: str, name: str) -> Term:
         is_function = name in languages().functions
         opening = r"(?<![\w.$>:])" if is_function else r"\b" if name[0].isalnum() else ""
         return Regex(opening + re.escape(name) + r"\(")
-    has_stand_in = any(map(is_stand_in, re.findall(r"\w+", name)))
+    # Go's `t.Fatal` is written as it stands.
+    has_stand_in = any(map(is_stand_in, re.findall(r"\w+", re.sub(r"^t\.(?=[A-Z])", "", name))))
     if (
         _PLAIN_NAME.fullmatch(name)
         and not has_stand_in
@@ -122,6 +140,9 @@ def module_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
     language = "javascript" if name.startswith(("node:", "@")) else libraries().get(name)
     language = "go" if GO_MODULE.fullmatch(name) else language
     known = languages().files
+    if not language and re.fullmatch(r"\w[\w.-]*(?:/[\w.-]+)+|\w+/\*?|\w+\.dart", name):
+        path = Regex(_IMPORT_BY_PATH.replace("NAME", re.escape(name.rstrip("/*"))))
+        return (_adding_in(deed, topic, None, "source", path),)
     candidates = [each] if (each := language or topic.language) else ["javascript", "python"]
     actions = tuple(
         _adding_in(deed, topic, each, "text", Regex(form.replace("NAME", re.escape(name))))
@@ -136,7 +157,7 @@ def module_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
 def _adding_in(deed: Deed, topic: Topic, language: str | None, field: str, pattern: Term) -> Action:
     """A rule on code covers the narrowest set of files that it and its headings name."""
     places = [place for place in deed.places if place.token["channel"] not in ("code", "committed")]
-    areas = [place.token.roles["area"] for place in places if place.noun == "area"]
+    areas = [place.token for place in places if place.noun == "area"]
     elsewhere = [place for place in places if place.noun != "area"]
     action = _adding_to(elsewhere, topic, language, field, pattern)
     in_code = any(place.token["channel"] == "code" for place in deed.places)
@@ -144,7 +165,9 @@ def _adding_in(deed: Deed, topic: Topic, language: str | None, field: str, patte
         everywhere = _adding_to([], topic, language, field, pattern)  # "In code or tests"
         return structs.replace(action, targets=(*everywhere.targets, *action.targets))
     if areas and not elsewhere:
-        narrowed = structs.replace(action, conditions=(in_areas(*areas), *action.conditions))
+        narrowed = structs.replace(action, conditions=(in_places(areas), *action.conditions))
+        if all(area["files"] == "tests" for area in areas):
+            return structs.replace(narrowed, targets=file_group("tests"))
         return sparing(narrowed, file_group("tests"))
     if topic.area and not (elsewhere or topic.paths):
         return structs.replace(action, conditions=(under_heading(topic.area), *action.conditions))

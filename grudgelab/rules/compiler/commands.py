@@ -2,7 +2,16 @@
 
 import re
 
-from grudgelab.predicates.syntax import Action, Actions, Condition, Name, Operator, Regex, Verb
+from grudgelab.predicates.syntax import (
+    Action,
+    Actions,
+    Condition,
+    Name,
+    Operator,
+    Regex,
+    Term,
+    Verb,
+)
 from grudgelab.rules.compiler.deeds import Deed
 from grudgelab.rules.compiler.errors import unread
 from grudgelab.rules.compiler.knowledge import tools
@@ -44,7 +53,7 @@ def command_actions(thing: Thing, deed: Deed) -> Actions:
             (Condition("command", Operator.HAS, (Regex(act.line),)),) if act and act.line else ()
         )
         return (Action(Verb.RUN, commands, act.exceptions if act else (), shown),)
-    if all(place.preposition == "with" and sort_of(place, None) == "flag" for place in places):
+    if all(map(_is_with_flag, places)):
         return (run(*(_with_flag(each, place) for each in commands for place in places)),)
     if all(_is_branch(place) for place in places):
         return _on_branches(commands, places)
@@ -71,6 +80,11 @@ def flag_actions(flag: Thing, deed: Deed) -> Actions:
 
 def activity_actions(thing: Thing, deed: Deed) -> Actions:
     token = thing.token
+    flags = [place.token.text for place in deed.places if _is_with_flag(place)]
+    if deed.verb == "run" and token["activity"] and flags and len(flags) == len(deed.places):
+        given = Regex(rf"(?<!\S)(?:{'|'.join(map(re.escape, flags))})(?!\S)")
+        where = Condition("args", Operator.HAS, (given,))
+        return (Action(Verb.RUN, (Name(token.roles["activity"]),), conditions=(where,)),)
     is_verb = deed.verb is None and token["doing"] and not token.text.endswith("s")
     if not (deed.verb == "run" or is_verb) or deed.places:
         raise unread([token])
@@ -78,6 +92,21 @@ def activity_actions(thing: Thing, deed: Deed) -> Actions:
     if token.gloss and not named:
         raise unread([token])
     return (Action(Verb.RUN, named or (Name(token["activity"] or token.roles["doing"]),)),)
+
+
+def pipe_actions(source: Thing, deed: Deed) -> Actions:
+    """ "Never pipe the tests into `tail`"."""
+    filters = [place.token.text for place in deed.places]
+    if not filters or not tools().programs.issuperset(filters):
+        raise unread([source.token])
+    if source.token["activity"] == "tests":
+        targets: tuple[Term, ...] = (Name("tests"),)
+        ending = "test|spec|jest"
+    else:
+        targets = commands_of(source, "run")
+        ending = "|".join(re.escape(str(command).split()[-1]) for command in targets)
+    piped = Regex(rf"(?:{ending})(?:[^|;&\n]|>&)*\|&? *(?:{'|'.join(filters)})\b")
+    return (Action(Verb.RUN, targets, conditions=(Condition("command", Operator.HAS, (piped,)),)),)
 
 
 def tool_actions(thing: Thing, deed: Deed) -> Actions:
@@ -89,6 +118,10 @@ def tool_actions(thing: Thing, deed: Deed) -> Actions:
 def _commands_in_gloss(token: Token) -> tuple[str, ...]:
     shown = (name for name in token.gloss if is_command(name.text))
     return tuple(command for name in shown for command in commands_of(Thing(name)))
+
+
+def _is_with_flag(place: Thing) -> bool:
+    return place.preposition == "with" and sort_of(place, None) == "flag"
 
 
 def _is_branch(place: Thing) -> bool:

@@ -26,6 +26,7 @@ from grudgelab.rules.compiler.topics import Topic
 _OPENING = r"\A\s{0,2}(?:[^\w\s]+ ?)?_*(?:(?:ah|oh|hmm|wow)[,!.] [*_]*)?"
 _POSITIONS = {"greet": (_OPENING, ""), "close": (r"(?<![^\W_])", r"[^.!?\n]*\W*\Z")}
 _APOSTROPHE = "['\u2019]"
+_UNSEEN = ("other", "review")
 _COMMAND_FIELDS = {
     "commit": ("git commit", "message"),
     "subject": ("git commit", "subject"),
@@ -107,6 +108,11 @@ def _is_template(text: str) -> bool:
     return stands_in or bool(re.search(r"\.\.\.|[<{]|\b[XYN]\b", text))
 
 
+def unseen_places(deeds: list[Deed]) -> list[UnclearError]:
+    tokens = (place.token for deed in deeds for place in deed.places)
+    return [unread([token]) for token in tokens if token["channel"] in _UNSEEN]
+
+
 def _text_in(place: Thing, pattern: Term) -> Actions:
     if place.preposition not in ("in", "to", "on"):
         raise unread([place.token])
@@ -120,7 +126,7 @@ def _text_in_channel(channel: str, pattern: Term) -> Actions:
         return (in_channel(channel, Operator.HAS, pattern),)
     if channel == "reply":
         return (Action(Verb.SAY, (pattern,)),)
-    if channel in ("other", "review"):
+    if channel in _UNSEEN:
         return ()
     if channel == "docs":
         return (adding(file_group("docs"), "text", pattern),)

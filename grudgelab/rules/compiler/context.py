@@ -71,6 +71,11 @@ def _implied_verb(clause: Clause) -> list[Token]:
     return [word("say")] if "text" in nouns and clause.mood in BANS else []
 
 
+def names_derived_files(label: Tokens) -> bool:
+    """ "Generated files:" only says what the paths below it are."""
+    return len(label) == 2 and bool(label[0]["derived"]) and label[1]["noun"] == "path"
+
+
 def lists_mistakes(label: str) -> bool:
     """Under "Anti-patterns", "use `npm`" may be the mistake, but a ban is still a ban."""
     words = meaningful(tokenise(label))
@@ -84,7 +89,7 @@ def enter(context: Context, own: Clause) -> Context:
     clause = complete(context, own)
     topic = narrow(context.topic, clause.tokens)
     doubtful = structs.replace(topic, doubt=spell(clause.tokens))
-    if any(token["soft"] for token in clause.tokens):
+    if clause.tokens[0]["soft"] or any(token["soft"] == "hedge" for token in clause.tokens):
         topic = doubtful
     if is_unfinished(clause):
         kept = [
@@ -96,6 +101,12 @@ def enter(context: Context, own: Clause) -> Context:
         return Context(topic, structs.replace(clause, body=body), clause.tokens)
     if not own.mood and not own.body and own.links and all(map(is_routine, own.links)):
         return Context(topic, under(context.lead.links if context.lead else ()), clause.tokens)
+    if _announces_steps(own):
+        times = tuple(structs.replace(link, fronted=True) for link in clause.links)
+        passing = [token for token in clause.body if token["manner"] == "passing"]
+        return Context(
+            topic, Clause(own.tokens, "start", "must", (), [word("run"), *passing], times)
+        )
     if own.linked("if", "unless", "place", "whenever") or any(link.fronted for link in own.links):
         return Context(doubtful, None, clause.tokens)
     # A short label, as in "Lint: `make lint`", passes on the conditions above it.
@@ -105,16 +116,34 @@ def enter(context: Context, own: Clause) -> Context:
     return Context(topic, under(conditions), clause.tokens)
 
 
+def _announces_steps(clause: Clause) -> bool:
+    """ "Before a PR, run these and fix what fails:" leaves what to run to the list below."""
+    words = [*clause.subject, *clause.body]
+    is_timed = clause.linked("before", "after", "finally") and not clause.linked("unless", "except")
+    runs = any(token["verb"] == "run" or token["manner"] == "passing" for token in words)
+    points = any(token["filler"] == "placeholder" for token in words)
+    names = any(token["literal"] or token.gloss or token["soft"] for token in words)
+    return bool(is_timed) and clause.mood in (None, "must") and runs and points and not names
+
+
 def past_sentence(context: Context, clauses: list[Clause]) -> Context:
     """A label, or an opening such as "In migrations,", also covers the sentences that follow."""
     if not clauses:
         return context
     if has_label(clauses) and not clauses[0].linked("before", "after", "finally"):
         return enter(context, clauses[0])
-    if limits := [link for link in clauses[0].links if link.fronted and _names_part(link)]:
+    limits = [link for link in clauses[0].links if link.fronted and _names_part(link)]
+    if limits and not _only_refers(clauses[0]):
         lead = context.lead or Clause((), "start")
         return structs.replace(context, lead=structs.replace(lead, links=(*lead.links, *limits)))
     return context
+
+
+def _only_refers(clause: Clause) -> bool:
+    """ "For the full Python guidelines, see ..." limits nothing after it."""
+    return any(
+        token["rubric"] and token.text.endswith("s") for token in clause.links[0].tokens[-2:]
+    )
 
 
 def has_label(clauses: list[Clause]) -> bool:

@@ -7,7 +7,7 @@ out, together with the items that it may cover. If no item is left, the clause i
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from grudgelab.rules.compiler.errors import UnclearError, unread
 from grudgelab.rules.compiler.knowledge import tools
@@ -30,21 +30,24 @@ class Deed(Struct):
     """Its object is just "files"."""
 
 
-def read_deeds(tokens: Tokens, *, partial: bool = False, verb_first: bool = False) -> list[Deed]:
-    """With `partial`, an unclear item is left out if the rest of its list holds without it.
+def read_deeds(
+    tokens: Tokens, faults: list[UnclearError] | None = None, *, verb_first: bool = False
+) -> list[Deed]:
+    """Given `faults`, an unclear item goes there if the rest of its list holds without it.
 
     With `verb_first`, an unknown first word is a verb, and its objects are left out with it.
     """
     deeds: list[Deed] = []
-    first_fault = None
     for item in _items(tokens):
         try:
             _add_item(deeds, item)
         except UnclearError as fault:
-            if not partial:
+            if faults is None:
                 raise
-            first_fault = first_fault or fault
-            if shared := _shared_object(deeds, item):
+            faults.append(fault)
+            if places := _shared_places(deeds, item):
+                deeds[-1].places += places
+            elif shared := _shared_object(deeds, item):
                 deeds.append(Deed(_UNKNOWN, shared, has_object=True))
             else:
                 _leave_out(deeds, item, verb_first)
@@ -55,8 +58,8 @@ def read_deeds(tokens: Tokens, *, partial: bool = False, verb_first: bool = Fals
             earlier.places = earlier.places or later.places
         earlier.manner |= later.manner
     deeds = [deed for deed in deeds if deed.verb != _UNKNOWN]
-    if first_fault and not any(deed.objects or deed.places for deed in deeds):
-        raise first_fault
+    if faults and not any(deed.objects or deed.places for deed in deeds):
+        raise faults[0]
     return deeds
 
 
@@ -65,6 +68,22 @@ def _items(tokens: Tokens) -> Iterator[Tokens]:
         run = list(group)
         if not is_join and (meaningful(run) or any(token.gloss for token in run)):
             yield run
+
+
+def _shared_places(deeds: list[Deed], item: Tokens) -> list[Thing]:
+    """In "no emoji or other symbols in commits", the last item gives its place to the others."""
+    words = [token for token in item if not _is_silent(token)]
+    at = next((index for index, token in enumerate(words) if token["preposition"] == "in"), 0)
+    name = [token for token in words[:at] if token.text != "other"]
+    has_verb = any(token.roles.keys() & {"verb", "imperative", "act"} for token in name[:1])
+    if not (name and deeds and deeds[-1].objects) or deeds[-1].places or has_verb:
+        return []
+    if any(map(_may_qualify_others, name)):
+        return []
+    try:
+        return list(_things(words[at:], []))
+    except UnclearError:
+        return []
 
 
 def _shared_object(deeds: list[Deed], item: Tokens) -> list[Thing]:
@@ -88,11 +107,15 @@ def _leave_out(deeds: list[Deed], item: Tokens, verb_first: bool) -> None:
     rest = words[1:] if verb or words[0]["limiting"] else words
     qualified = any(map(_may_qualify_others, rest))
     if (
-        deeds and len(item) > _LONGEST_NAME and item[0].text not in ("other", "any")
+        deeds
+        and (len(item) > _LONGEST_NAME or verb == "pipe")
+        and item[0].text not in ("other", "any")
     ):  # "Never use `head`, or pipe the output of tests"
         deeds[-1].objects = [
             each for each in deeds[-1].objects if each.token.text not in tools().general
         ]
+    if deeds and len(words) > 1 and _may_take_object(deeds[-1]):
+        deeds[-1] = Deed(_UNKNOWN, has_object=True)  # "Never commit or publish real numbers"
     if deeds and qualified and not (own_verb and deeds[-1].has_object):
         last = deeds[-1]
         # Its qualifier may cover the whole list, back to an item that has a place of its own.
@@ -105,6 +128,15 @@ def _leave_out(deeds: list[Deed], item: Tokens, verb_first: bool) -> None:
         deeds.append(Deed(verb, has_object=True))
     elif own_verb or qualified or not (deeds or (_is_bare_name(words) and not verb_first)):
         deeds.append(Deed(_UNKNOWN, has_object=True))
+
+
+def _may_take_object(deed: Deed) -> bool:
+    tokens = [each.token for each in deed.objects]
+    return not (deed.verb or deed.places) and [t.text.lower() for t in tokens] in (
+        ["commit"],
+        ["push"],
+        ["stage"],
+    )
 
 
 def _is_bare_name(words: Tokens) -> bool:
@@ -123,8 +155,12 @@ def _add_item(deeds: list[Deed], item: Tokens) -> None:
     words = [token for at, token in enumerate(item) if not _is_silent(token) or _limits(item, at)]
     last = deeds[-1] if deeds else Deed()
     verb = _verb(words, last)
+    if verb != "read" and any(a["secret"] and b["preposition"] for a, b in pairwise(words)):
+        raise unread(words)  # To keep secrets out of a file is not to protect the file.
     is_new = verb or (words and words[0]["act"] and not words[0]["channel"])
     things = list(_things(words[1:] if verb else words, [] if is_new else last.places[-1:]))
+    if verb == "pipe" and not any(thing.preposition for thing in things):
+        raise unread(item)
     if not verb and last.verb == _UNKNOWN and not (things and _is_own_act(things[0].token)):
         raise unread(item)
     starts_anew = bool(things) and things[0].token["act"] and not things[0].preposition
@@ -136,6 +172,8 @@ def _add_item(deeds: list[Deed], item: Tokens) -> None:
         last = Deed(last.verb, has_object=True)  # "`a` or scripts under `b`"
         deeds.append(last)
     last.manner |= manner
+    if [each.noun for each in last.objects[-1:]] == ["text"]:  # 'The words "a" or "b"'
+        things = [structs.replace(each, noun=each.noun or "text") for each in things]
     for thing in things:
         (last.places if thing.preposition else last.objects).append(thing)
 

@@ -2,16 +2,18 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct, structs
 
 from grudgelab.errors import PredicateError
 from grudgelab.predicates.parser import parse
-from grudgelab.predicates.syntax import AllOf
+from grudgelab.predicates.syntax import After, AllOf, Before, Never
 from grudgelab.rules.compiler.blocks import Block, Shape, read_blocks
-from grudgelab.rules.compiler.context import Context, under
+from grudgelab.rules.compiler.checks import Check
+from grudgelab.rules.compiler.context import Context, names_derived_files, under
+from grudgelab.rules.compiler.exceptions import by_request
 from grudgelab.rules.compiler.knowledge import check_regexes
 from grudgelab.rules.compiler.lexicon import lexicon
 from grudgelab.rules.compiler.library import extended_by
@@ -83,6 +85,8 @@ def _conditions_of(section: _Frame) -> _Frame:
 
 def _only_comments(block: Block, context: Context, reading: Reading) -> bool:
     """Whether a paragraph between a heading and its list leaves the heading's mood in force."""
+    if block.shape is Shape.PARAGRAPH and names_derived_files(context.label):
+        return True
     turns = any(token["remedy"] or token["manner"] == "instead" for token in context.label)
     plain = not (context.lead or context.topic.doubt or reading.instructs or turns)
     return (
@@ -117,12 +121,16 @@ def _is_rule(block: Block, context: Context, passage: Passage) -> bool:
     return bool(reading.checks) or (not only_leads_in and bool(re.search(r"\w", passage.text)))
 
 
+def _demands(check: Check) -> Sequence[Never | Before | After]:
+    return by_request(check.predicate) if isinstance(check.predicate, Never) else [check.predicate]
+
+
 def _rule(passage: Passage, heading: str | None) -> Rule:
     reading = passage.reading
     words = " ".join(re.sub(r"\*\*|`", "", passage.text).casefold().split())
     digest = hashlib.sha256(words.encode(errors="replace")).hexdigest()[:12]
     kind, predicate, reason = Kind.DESCRIPTION, None, None
-    if parts := tuple(check.predicate for check in reading.checks):
+    if parts := tuple(part for check in reading.checks for part in _demands(check)):
         kind, predicate = reading.checks[0].kind, str(AllOf(parts) if parts[1:] else parts[0])
         try:
             parse(predicate)
@@ -135,4 +143,5 @@ def _rule(passage: Passage, heading: str | None) -> Rule:
         kind, reason = Kind.JUDGMENT, "names no command, file or text to look for"
     else:
         reason = "not an instruction"
-    return Rule(digest, passage.text, passage.line, heading, kind, predicate, reason)
+    left_out = reading.left_out if predicate else None
+    return Rule(digest, passage.text, passage.line, heading, kind, predicate, reason, left_out)

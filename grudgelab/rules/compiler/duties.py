@@ -138,9 +138,11 @@ def _call_checks(
 
 
 def _updates(words: Tokens) -> list[Actions]:
-    """ "Update `CHANGELOG.md`" asks for an edit of that one file."""
+    """ "Update `CHANGELOG.md`" and "add a line to it" ask for an edit of that one file."""
     first, *rest = meaningful(words)
-    if first.text.lower() != "update" or len(rest) != 1 or rest[0].gloss:
+    is_entry = first["verb"] == "write" and any(token["entry"] for token in rest[-3:-2])
+    rest = rest[-1:] if is_entry else rest
+    if not (is_entry or first.text.lower() == "update") or len(rest) != 1 or rest[0].gloss:
         return []
     is_file = rest[0]["files"] == "changelog" or _DOCUMENT.fullmatch(rest[0].text)
     return [(Action(Verb.EDIT, globs_of(Thing(rest[0]))),)] if is_file else []

@@ -12,7 +12,8 @@ from grudgelab.rules.compiler.errors import UnclearError, unread
 from grudgelab.rules.compiler.files import globs_of, sparing
 from grudgelab.rules.compiler.knowledge import languages, tools
 from grudgelab.rules.compiler.literals import command_pattern
-from grudgelab.rules.compiler.roles import meaningful
+from grudgelab.rules.compiler.merging import merge
+from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.tokens import Tokens, starts_with
 
 _ASSIGNMENT = re.compile(r"[A-Z][A-Z0-9_]*=\w+")
@@ -22,14 +23,34 @@ def is_consent(tokens: Tokens) -> bool:
     """ "The user explicitly asks you to", "permission", "asked to commit"."""
     words = meaningful(tokens)
     asked = any(token["consent"] == "asked" or token["mood"] == "ask" for token in words)
-    return asked and all(
-        token["consent"] or token["mood"] == "ask" or token["act"] for token in words
-    )
+    if asked and all(token["consent"] or token["mood"] == "ask" or token["act"] for token in words):
+        return True
+    # Other words then only say who asks, or for what. A list may hold a second exception.
+    is_one = not any(token["join"] in ("or", "and") or token["soft"] for token in tokens)
+    return is_one and any(token["permitting"] for token in words) and not is_denial(tokens)
+
+
+def is_denial(tokens: Tokens) -> bool:
+    return any(token["mood"] in BANS or token["denying"] for token in tokens)
 
 
 def unless_asked(ban: Never) -> Never:
     words = [word for action in ban.banned for word in _requests(action)]
     return structs.replace(ban, asked=tuple(dict.fromkeys(words)))
+
+
+def by_request(ban: Never) -> list[Never]:
+    """Under "commit or push only when asked", to ask for a commit is not to ask for a push."""
+    if not ban.asked or any(action.verb is not Verb.RUN for action in ban.banned):
+        return [ban]
+    groups: dict[tuple[Term, ...], list[Action]] = {}
+    for action in ban.banned:
+        for target in action.targets:
+            alone = structs.replace(action, targets=(target,))
+            groups.setdefault(tuple(_command_requests(target)), []).append(alone)
+    if sum(isinstance(asked[0], Name) for asked in groups) < 2:
+        return [ban]
+    return [structs.replace(ban, banned=merge(own), asked=asked) for asked, own in groups.items()]
 
 
 def _requests(action: Action) -> list[Term]:

@@ -31,7 +31,7 @@ def file_group(name: str) -> tuple[Term, ...]:
 
 def globs_of(thing: Thing) -> tuple[Term, ...]:
     text = with_slashes(thing.token.text)
-    if name := thing.token["files"]:
+    if (name := thing.token["files"]) and thing.token["area"] != "named":
         return file_group(name)
     if not thing.token["literal"] or sort_of(thing, "edit") != "path":
         raise unread([thing.token])
@@ -39,7 +39,9 @@ def globs_of(thing: Thing) -> tuple[Term, ...]:
         return family.globs
     if is_suffix(text):
         return (f"*{text}",)
-    is_choice = thing.token["literal"] == "bare" and re.fullmatch(r"[A-Za-z]+/[A-Za-z]+", text)
+    is_choice = thing.token["literal"] == "bare" and re.fullmatch(
+        r"[A-Za-z]+/[A-Za-z]+|[A-Z]\w*(?:/[A-Z]\w*)+", text
+    )
     if is_choice or not text.strip("./"):
         raise unread([thing.token])
     return (re.sub(r"<[\w-]+>|\{\w+\}", "*", re.sub(r"^\*/", "**/", text)),)
@@ -87,7 +89,10 @@ def file_actions(thing: Thing, deed: Deed) -> Actions:
     only_old = (
         (Condition("existing", Operator.EQUALS, (True,)),) if old and verb is Verb.EDIT else ()
     )
-    return (Action(verb, globs, family.exceptions if family else (), only_old),)
+    spared = family.exceptions if family else ()
+    if deed.verb == "use":  # `/tmp` is then the system's, and not the project's own `tmp/`.
+        spared = tuple(f".{glob}" for glob in globs)
+    return (Action(verb, globs, spared, only_old),)
 
 
 def _is_at_top(thing: Thing, deed: Deed) -> bool:
@@ -114,6 +119,15 @@ def _inside(folder: Thing, glob: Term) -> str:
 
 def in_areas(*areas: str) -> Condition:
     paths = (languages().area[name].path for name in areas)
+    return Condition("path", Operator.HAS, tuple(map(Regex, paths)))
+
+
+def in_places(areas: Tokens) -> Condition:
+    known = languages().area
+    paths = (
+        known[name].path if (name := area.roles["area"]) in known else f"(?i)(?<![a-z]){area.text}"
+        for area in areas
+    )
     return Condition("path", Operator.HAS, tuple(map(Regex, paths)))
 
 

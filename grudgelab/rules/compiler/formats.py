@@ -49,7 +49,7 @@ def format_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]:
     if checks := file_name_checks(clause, topic, label) or header_checks(clause, topic):
         return checks
     if is_about_branches(words, topic, label):
-        return branch_checks(words, clause.mood, label)
+        return branch_checks(words, clause.mood, label, topic)
     if checks := length_checks(clause, topic, label):
         return checks
     if _is_about_something_else(words, label):
@@ -188,6 +188,8 @@ def _title_faults(
     if _part(words, label) not in (None, "subject"):
         return
     wanted = list(takewhile(lambda token: token["link"] not in ("rather", "without"), words))
+    if says_conventional(words) and not _is_about_ours(clause, words):
+        return
     if banning:  # In "no emoji, conventional commits", the ban ends at the comma.
         words = (
             list(takewhile(lambda t: t["join"] != "comma", words))
@@ -203,9 +205,17 @@ def _title_faults(
         yield Operator.LACKS, prefix
 
 
+def _is_about_ours(clause: Clause, words: Tokens) -> bool:
+    """ "Never run it without conventional commits" and "parse them" tell of a tool."""
+    before = list(takewhile(lambda token: token["shape"] != "conventional", meaningful(words)))
+    if clause.mood in BANS:
+        return all(t.roles and t["link"] != "without" and not t["literal"] for t in before)
+    return not any(token.text.lower() in ("from", "test") for token in before[:1])
+
+
 def _message_faults(clause: Clause, words: Tokens, label: Tokens, topic: Topic) -> Iterator[Action]:
     banning = clause.mood in BANS
-    if "commit" not in (*_channels(words), topic.channel):
+    if "commit" not in (*_channels(words), topic.channel) or words[0]["act"] == "open_pr":
         return
     for stretch, part in _stretches(words, label):
         if part == "body" and (limit := character_limit(stretch, banning=banning)):

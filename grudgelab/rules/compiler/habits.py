@@ -23,16 +23,19 @@ from grudgelab.rules.model import Kind
 def habit_checks(clause: Clause) -> list[Check]:
     """ "Open pull requests as drafts", "always use `git commit -s`"."""
     words = meaningful(clause.body)
-    if not words or clause.subject or any(link.kind != "purpose" for link in clause.links):
+    if not words or any(link.kind != "purpose" for link in clause.links):
         return []
     insists = clause.mood in ("must", "only") or any(map(_is_sweeping, clause.body))
+    insists |= bool(words[0]["habit"])
     if clause.mood not in (None, "must", "only"):
         return []
     spans = {name.text for token in words for name in (token, *token.gloss) if name["literal"]}
-    named = None if words[1:] else words[0]["habit"]
+    named = None if words[1:] or clause.subject else words[0]["habit"]
     for name, habit in tools().habit.items():
-        if name == named or (spans and _shows(words, spans, habit)):
+        if name == named or _shows(clause.tokens, spans, habit, insists):
             return [_requiring(habit.flag, [habit.command])]
+    if clause.subject:
+        return []
     commanded = words[0]["verb"] in ("use", "run") and any(t["preposition"] for t in words)
     if (insists or commanded) and (checks := _runner_checks(words, insists)):
         return checks
@@ -49,12 +52,16 @@ def _is_sweeping(token: Token) -> bool:
     return token["manner"] == "exclusive" or token.text.lower() in ("all", "every")
 
 
-def _shows(words: Tokens, spans: set[str], habit: Habit) -> bool:
-    """ "Open as draft (`gh pr create --draft`)" names the habit loosely and then shows it."""
-    if not spans <= {f"{habit.command} {flag}" for flag in (habit.flag, *habit.aliases)}:
+def _shows(tokens: Tokens, spans: set[str], habit: Habit, insists: bool) -> bool:
+    """Every word is about the habit, and one of them or a code span tells which it is."""
+    flags = (habit.flag, *habit.aliases)
+    whole = {f"{habit.command} {flag}" for flag in flags}
+    if not spans <= {*whole, *flags}:
         return False
-    said = normalise(spell([token for token in words if not token["literal"]])).split()
-    return bool(said) and set(said) <= set(habit.about.split())
+    prose = [t for t in meaningful(tokens) if not (t["literal"] or t["mood"] or _is_sweeping(t))]
+    said = set(normalise(spell(prose)).split())
+    names_it = spans & whole or (insists and said & set(habit.telling.split()))
+    return bool(said and names_it) and said <= {*habit.about.split(), *habit.telling.split()}
 
 
 def _runner_checks(words: Tokens, insists: bool) -> list[Check]:
@@ -94,10 +101,11 @@ def _only_connects(token: Token) -> bool:
 
 def site_checks(clause: Clause) -> list[Check]:
     """ "Use `gh` for all GitHub operations" bans the other ways to reach GitHub."""
-    words = meaningful(clause.body)
+    places = [token for link in clause.linked("place") for token in link.tokens]
+    words = meaningful([*clause.body, *places])
     named = [token.text for token in words if token["literal"]]
     site = next((each for each in tools().site.values() if named == [each.program]), None)
-    limited = clause.subject or any(link.kind != "rather" for link in clause.links)
+    limited = clause.subject or any(link.kind not in ("rather", "place") for link in clause.links)
     if site is None or limited or clause.mood == "prefer" or words[0]["verb"] != "use":
         return []
     if not any(token["site"] for token in words) or any(t["soft"] or t["narrowing"] for t in words):
@@ -113,7 +121,8 @@ def site_checks(clause: Clause) -> list[Check]:
 
 
 def _requiring(flag: str, commands: list[str]) -> Check:
-    action = Action(Verb.RUN, tuple(commands), tuple(f"{command} {flag}" for command in commands))
+    owners = tuple(dict.fromkeys(commands))
+    action = Action(Verb.RUN, owners, tuple(f"{command} {flag}" for command in owners))
     if any(each.partition(" ")[0] in tools().passing_on for each in commands):
         absent = Condition("args", Operator.LACKS, (Regex(rf" -- .*{re.escape(flag)}"),))
         action = structs.replace(action, conditions=(absent,))
@@ -131,8 +140,9 @@ def required_flag_checks(clause: Clause) -> list[Check]:
     flags = [each for each in things if each.token["literal"] and sort_of(each, None) == "flag"]
     if not flags or (flags[1:] and any(token["join"] == "or" for token in body)):
         return []
-    things += [Thing(token) for link in clause.linked("if") for token in _ran(link.tokens)]
-    if any(link.kind not in ("if", "purpose") for link in clause.links):
+    occasions = clause.linked("if", "whenever", "place")
+    things += [Thing(token) for link in occasions for token in _ran(link.tokens)]
+    if any(link not in occasions and link.kind != "purpose" for link in clause.links):
         raise unread(clause.tokens)
     named = [thing for thing in things if thing not in flags]
     owners = [
@@ -152,7 +162,8 @@ def _usual_owners(flag: str) -> list[str]:
 
 
 def _ran(tokens: Tokens) -> list[Token]:
-    return [token for token in meaningful(tokens) if token["verb"] not in ("run", "use")]
+    words = (token for token in meaningful(tokens) if not token["preposition"])
+    return [token for token in words if token["verb"] not in ("run", "use")]
 
 
 def base_checks(clause: Clause) -> list[Check]:

@@ -14,6 +14,8 @@ from grudgelab.rules.compiler.tokens import Tokens
 from grudgelab.rules.compiler.topics import Topic
 from grudgelab.rules.model import Kind
 
+_ANY_LICENCE = r"(?i)copyright|licen[cs]e|©"
+
 
 def header_checks(clause: Clause, topic: Topic) -> list[Check]:
     """Only a new file shows its whole text, so only new files are checked."""
@@ -26,6 +28,8 @@ def header_checks(clause: Clause, topic: Topic) -> list[Check]:
     ]
     if clause.mood not in (None, "must") or clause.links:
         return []
+    if not shown and any(token["licence"] for token in words):
+        return _required("", words, clause, topic)
     are_known = all(any(mark in each.text for mark in languages().header) for each in shown)
     if shown[1:] and (not are_known or any(token["join"] == "or" for token in clause.tokens)):
         return []
@@ -33,6 +37,7 @@ def header_checks(clause: Clause, topic: Topic) -> list[Check]:
 
 
 def _required(text: str, words: Tokens, clause: Clause, topic: Topic) -> list[Check]:
+    """With no `text`, any licence header will do."""
     known = next((name for mark, name in languages().header.items() if mark in text), None)
     on_files = any(
         token["noun"] == "path" or token["files"] == "shell" or "file" in token.text.lower()
@@ -42,7 +47,7 @@ def _required(text: str, words: Tokens, clause: Clause, topic: Topic) -> list[Ch
     is_sweeping = clause.mood == "must" or any(
         token.text.lower() in ("all", "every", "each", "new", "always") for token in clause.tokens
     )
-    is_first = any(token["heading"] for token in words) or known
+    is_first = any(token["heading"] for token in words) or known or not text
     limited = any(
         (token.roles.keys() & {"area", "narrowing", "limiting"} and token.text != "at")
         or token["files"] == "tests"
@@ -61,7 +66,8 @@ def _required(text: str, words: Tokens, clause: Clause, topic: Topic) -> list[Ch
         name for token in words if (name := token["files"]) and languages().files[name].identifiers
     )
     files = file_group(known or next(named, None) or topic.language or "code")
-    missing = Condition("text", Operator.LACKS, (Regex(snippet_regex(line) or re.escape(line)),))
+    wanted = (snippet_regex(line) or re.escape(line)) if text else _ANY_LICENCE
+    missing = Condition("text", Operator.LACKS, (Regex(wanted),))
     return [
         Check(
             Kind.FORBIDDEN_CONTENT,

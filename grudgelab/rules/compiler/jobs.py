@@ -21,6 +21,10 @@ from grudgelab.rules.compiler.roles import is_filler, meaningful
 from grudgelab.rules.compiler.spans import code_name
 from grudgelab.rules.compiler.tokens import Token, Tokens, as_list, spell, starts_with, word
 
+_LONGEST_DEED = 5
+_MARKER = re.compile(r"@[A-Za-z][\w.-]+(?:\(|$)|#!?\[\w|(?://|#) ?\w")
+"""A decorator, an attribute or a comment that a tool reads."""
+
 
 class _Wording(Struct, frozen=True):
     names: frozenset[str]
@@ -91,6 +95,7 @@ def tool_first(body: Tokens, *, chosen: bool = False) -> Tokens:
     """
     if cuts := [index for index, token in enumerate(body) if token["preposition"] == "with"]:
         deed, means = body[: cuts[-1]], body[cuts[-1] + 1 :]
+        means = means or as_list("or", body[-1].gloss)  # "With e.g. `a`"
     elif body and body[-1].gloss:
         deed, means = body, as_list("or", body[-1].gloss)
     else:
@@ -118,16 +123,39 @@ def tool_first(body: Tokens, *, chosen: bool = False) -> Tokens:
     # Like a purpose, the deed takes nothing from a ban on something that has one use.
     limits = {"narrowing", "limiting", "soft", "area", "part", "branch"}
     is_plain = not any(t["literal"] == "code" or t.roles.keys() & limits for t in deed)
-    if is_plain and not chosen and all(_is_way_to(deed, name.text) for name in names):
+    is_way = any(_is_way_to(deed, name.text) for name in names)
+    is_only_way = is_way and all(has_one_use(name.text, replaced=False) for name in names)
+    if is_plain and not chosen and is_only_way:
         return [word("use"), *(token for token in deed if token["manner"]), *means]
     return body
 
 
+def names_means(words: Tokens) -> bool:
+    """Whether they are a short order that stops before its means: "take icons from"."""
+    if not 2 <= len(words) <= _LONGEST_DEED or words[0].text.endswith(("s", "ed", "ing")):
+        return False
+    if words[0]["noun"] and not words[0]["verb"]:
+        return False  # "The script deletes with"
+    limits = {
+        "narrowing",
+        "limiting",
+        "soft",
+        "area",
+        "part",
+        "branch",
+        "literal",
+        "finite",
+        "files",
+    }
+    is_plain = all(limits.isdisjoint(token.roles) for token in words)
+    return is_plain and (words[-1]["preposition"] == "with" or words[-1].text == "from")
+
+
 def _is_way_to(deed: Tokens, name: str) -> bool:
     """ "Build packages with `pnpm build`", "hide errors with `@ts-ignore`"."""
-    is_known = code_name(name) in identifiers() or name in constructs()
+    is_known = code_name(name) in identifiers() or name in constructs() or _MARKER.match(name)
     is_echoed = not set(name.split()[1:]).isdisjoint(spell(deed).lower().split())
-    return (is_known or is_echoed) and has_one_use(name, replaced=False)
+    return bool(is_known or is_echoed) or any(token["evading"] for token in deed)
 
 
 def _is_done_by(deed: Tokens, command: str) -> bool:
@@ -148,13 +176,19 @@ def has_one_use(name: str, *, replaced: bool) -> bool:
     if bare in tools().general or bare in languages().general or bare in languages().keyword:
         return False
     construct = languages().construct.get(bare)
-    if (construct and construct.vague and not replaced) or bare == "comment" or bare.istitle():
+    if (construct and construct.vague and not replaced) or bare == "comment" or _is_type(bare):
         return False
     if name.startswith("git ") and " -" not in name and name.count(" ") == 1:
         return name == "git stash" or replaced
     is_known = bare in identifiers() or bare in libraries() or bare in languages().construct
-    is_helper = re.fullmatch(r"(?!use[A-Z])[a-z][\w.]*[a-z][A-Z]\w+", bare)
+    is_helper = re.fullmatch(r"(?!(?:use|on)[A-Z])[a-z][\w.]*[a-z][A-Z]\w+", bare) or _MARKER.match(
+        name
+    )
     return replaced or is_known or bool(is_helper) or name.startswith("-") or len(name.split()) > 1
+
+
+def _is_type(name: str) -> bool:
+    return name.istitle() and name[0].isalpha()
 
 
 def as_place(condition: Tokens) -> Tokens:

@@ -50,6 +50,7 @@ class Habit(_Entry, frozen=True):
     flag: str
     aliases: tuple[str, ...] = ()
     about: str = ""
+    telling: str = ""
 
 
 class Site(_Entry, frozen=True):

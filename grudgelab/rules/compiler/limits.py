@@ -74,10 +74,14 @@ def _names_alternative(tokens: Tokens) -> bool:
 def _during(condition: Tokens, ban: Never) -> Actions:
     """The part of a ban that holds "when committing": its commands that make a commit."""
     words = [token for token in meaningful(condition) if token.text not in ("using", "running")]
-    if len(words) != 1 or not ((act := words[0]["act"]) or words[0]["literal"]):
+    if not words or not all(token["act"] or token["literal"] for token in words):
         return ()
-    commands = tools().act[act].commands if act else (words[0].text,)
-    situation = (*commands, *(["git add"] if act == "commit" else []))
+    acts = [act for token in words if (act := token["act"])]
+    situation = (
+        *(command for act in acts for command in tools().act[act].commands),
+        *(token.text for token in words if token["literal"]),
+        *(["git add"] if "commit" in acts else []),
+    )
     return tuple(
         structs.replace(action, targets=targets)
         for action in ban.banned
@@ -89,7 +93,18 @@ def refuse_partial(clause: Clause) -> None:
     """ "Don't run it again" and "never commit and push" ban less than their verbs say."""
     if clause.mood == "no" and any(token["absent"] for token in clause.body):
         raise UnclearError("says what the project lacks")
-    if limiting := [token for token in clause.body if token["filler"] == "limiting"]:
+    if clause.body and clause.body[-1]["preposition"] == "for":
+        raise unread_limit(clause.body[-1:])  # "Never use `a` for:" leads in to a list.
+    if any(token.text in ("these", "following") for token in clause.body) and any(
+        token["preposition"] == "in" and after["literal"] for token, after in pairwise(clause.body)
+    ):
+        raise UnclearError("names only some of the files there")
+    uses = any(token["verb"] in ("use", "run") for token in clause.body)
+    if limiting := [
+        token
+        for token in clause.body
+        if token["filler"] == "limiting" or (uses and token["manner"] == "alone")
+    ]:
         raise unread_limit(limiting)
     edits = any(token["verb"] == "edit" for token in clause.body)
     if edits and clause.body[-1].text == "here" and any(token["act"] for token in clause.body):

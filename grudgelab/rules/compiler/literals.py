@@ -12,7 +12,10 @@ FILE_VERBS = ("edit", "delete", "read", "stage", "create")
 SPEECH_VERBS = ("say", "greet", "close")
 
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[= ][\w.-]+)?")
-_COMMAND = re.compile(r"(?:\.{0,2}/|\.)?[a-z][\w./-]*(?: (?:[\w./:=@~*+,%^-]+|<[a-z][\w.-]*>))*")
+_COMMAND = re.compile(
+    r"(?:\./[A-Z]|(?:\.{0,2}/|\.)?[a-z])[\w./-]*"
+    r"(?: (?:[\w./:=@~*+,%^-]+|<[a-z][\w.-]*>(?:\.\w+)?))*"
+)
 _PATH = re.compile(r"(?:[A-Z]:(?=/))?(?:[\w.*/~@{},\[\]-]|<[\w-]+>(?=[/.\w-])|(?<=/)<[\w-]+>)+")
 # Without a drive, a dot, a closing backslash or an extension, it may be a namespace or a regex.
 _WINDOWS_PATH = re.compile(
@@ -30,6 +33,9 @@ _CODE = re.compile(
     r"|^[a-z]+=(?:True|False)$|^<(?:img|a|button|input|select|form|table|[A-Z]\w+) ?/?>$"
 )
 _MEMBER = re.compile(r"[A-Z][a-z]\w+(?:\.[A-Z][a-z]\w+)+")
+_IMPORTED_MEMBER = re.compile(r"[A-Z]\w+\.[a-z]+[A-Z]\w*")
+_BARE_CALL = re.compile(r"[\w.]+\(\)|[a-z]+\.[A-Z][a-z]\w+")
+_SCOPED_PACKAGE = re.compile(r"@[a-z][\w-]*/[a-z][\w/-]*")
 GO_MODULE = re.compile(r"(?:github\.com|golang\.org|gopkg\.in|go\.uber\.org)/[\w./-]+")
 
 
@@ -91,7 +97,7 @@ def sort_of(thing: Thing, verb: str | None) -> str | None:
         verb in (*SPEECH_VERBS, "write") or noun == "text" or not is_command(text)
     ):
         return "path" if verb in FILE_VERBS and is_path(text) else "text"
-    if verb in SPEECH_VERBS or noun == "branch":
+    if verb in SPEECH_VERBS or (noun == "branch" and not is_known_code(text)):
         return noun if noun == "branch" else "text"
     is_tool = noun == "tool" and re.fullmatch(r"(?:[A-Z][a-z]+){2,}", text)
     if is_tool or text in tools().agent_tools or text.startswith("mcp__"):
@@ -100,8 +106,12 @@ def sort_of(thing: Thing, verb: str | None) -> str | None:
         return "flag"
     if verb == "run":
         return "command" if _can_run(without_decoration(text)) else None
-    is_library = text in libraries() or GO_MODULE.fullmatch(text)
-    if verb == "import" or is_library or (noun == "module" and not is_known_code(text)):
+    is_library = text in libraries() or GO_MODULE.fullmatch(text) or _SCOPED_PACKAGE.fullmatch(text)
+    if (
+        (verb == "import" and not _IMPORTED_MEMBER.fullmatch(text))
+        or is_library
+        or (noun == "module" and not is_known_code(text))
+    ):
         return "module"
     return _sort_by_looks(thing, verb)
 
@@ -125,7 +135,7 @@ def _sort_by_looks(thing: Thing, verb: str | None) -> str | None:
     marked = thing.token["literal"] == "code"
     if (marked and (noun == "code" or _CODE.search(text))) or _MEMBER.fullmatch(text):
         return "code"
-    if marked and _CSS_CLASS.fullmatch(text):
+    if _BARE_CALL.fullmatch(text) or (marked and _CSS_CLASS.fullmatch(text)):
         return "code"
     first, *rest = text.split() or [""]
     if (
@@ -147,7 +157,7 @@ def _is_name(text: str) -> bool:
     """A word in backticks that we do not know is a program or a library."""
     return (
         bool(re.fullmatch(r"[a-z][a-z\d]{3,}(?:-[a-z\d]+)*", text))
-        and text not in languages().statements
+        and text not in languages().statements | languages().source_folders
     )
 
 
@@ -191,6 +201,7 @@ def _may_differ(last: str, before: str) -> bool:
         or last.startswith("<")
         or last.isupper()
         or "path/to/" in last
+        or "*" in last
     )
     return is_folder and not is_value
 

@@ -40,7 +40,9 @@ def clause_checks(clause: Clause, context: Context) -> list[Check]:
         clause, links=tuple(each for each in clause.links if not is_routine(each))
     )
     checks = format_checks(clause, context.topic, context.label)
-    is_order = clause.mood == "ban" and any(t["verb"] in ("use", "run") for t in clause.body[:1])
+    is_order = clause.mood == "ban" and any(
+        token["verb"] in ("use", "run", "import") or token["act"] for token in clause.body[:1]
+    )
     if not checks and (clause.opener != "bracket" or is_order):
         checks = _by_mood(plain_form(clause), context.topic)
     checks = [_off_other_side(check, context.topic) for check in checks]

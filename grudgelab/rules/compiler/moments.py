@@ -27,9 +27,9 @@ def moment(link: Link, topic: Topic) -> Actions:
         return (editing_code(topic),)
     tokens = _whole_folder(_verb_first(_without_reason(without_follow_up(link.tokens))))
     actions: list[Action] = []
-    for deed in read_deeds(folder_first(tokens), partial=True):
+    for deed in read_deeds(folder_first(tokens), faults=[]):
         with suppress(UnclearError):
-            actions += _actions(deed, link.kind, topic)
+            actions += _actions(deed, link, topic)
     if not actions:
         raise unread_limit(link.tokens)
     return merge(actions)
@@ -40,7 +40,10 @@ def is_finish(link: Link) -> bool:
     words = meaningful(_without_reason(without_follow_up(link.tokens)))
     if link.kind != "finally" and not any(token["finish"] for token in words):
         return False
-    return all(token["finish"] or token["incident"] or token["files"] == "code" for token in words)
+    # Before "the work as finished" or the like, an unknown verb can only mean "declare".
+    is_declared = words[1:] and words[-1].text in ("done", "finished", "complete", "completed")
+    known = words[1:] if is_declared and not words[0]["act"] else words
+    return all(token["finish"] or token["incident"] or token["files"] == "code" for token in known)
 
 
 def editing_code(topic: Topic) -> Action:
@@ -81,7 +84,7 @@ def _without_reason(tokens: Tokens) -> Tokens:
     """Cut "to refresh the lockfile" and "or CI will fail"."""
     for index, (first, second) in enumerate(pairwise(tokens)):
         is_purpose = first.text == "to" and (second["upkeep"] or second["imperative"])
-        is_threat = first["join"] == "or" and any(t.text == "will" for t in tokens[index:])
+        is_threat = first["join"] == "or" and any(t["threat"] for t in tokens[index:])
         if index and (is_threat or (is_purpose and not second["files"])):
             return tokens[:index]
     return tokens
@@ -112,8 +115,8 @@ def _starts_step(pair: Tokens) -> bool:
     return pair[0]["join"] in ("and", "comma") and pair[1].text.lower() == "run"
 
 
-def _actions(deed: Deed, kind: str, topic: Topic) -> list[Action]:
-    things = deed.objects or deed.places
+def _actions(deed: Deed, link: Link, topic: Topic) -> list[Action]:
+    things, kind = deed.objects or deed.places, link.kind
     if deed.verb in ("edit", "write", "create", "delete") and kind != "before":
         if not things and deed.verb != "edit":
             raise UnclearError("does not say which files")
@@ -123,9 +126,12 @@ def _actions(deed: Deed, kind: str, topic: Topic) -> list[Action]:
         if not own.objects:
             own = structs.replace(own, places=[])
         if areas := [name for t in things if (name := t.token["area"]) and not t.token["files"]]:
+            if own.places:
+                raise UnclearError("names only some of the files")
             return [Action(Verb.EDIT, code_under(topic), conditions=(in_areas(*areas),))]
         actions = [action for thing in things for action in file_actions(thing, own)]
-        if deed.verb == "write" and not any(each.token["files"] for each in things):
+        is_new = any(token.text == "new" for token in link.tokens)
+        if deed.verb == "write" and (is_new or not any(each.token["files"] for each in things)):
             actions = [structs.replace(action, verb=Verb.CREATE) for action in actions]
         return [
             editing_code(topic) if action.targets == _CODE and action.verb is Verb.EDIT else action
@@ -141,6 +147,10 @@ def _actions(deed: Deed, kind: str, topic: Topic) -> list[Action]:
 def _verb_first(tokens: Tokens) -> Tokens:
     """Read "any Go edit" and "`schema.ts` is changed" as "edit Go" and "edit `schema.ts`"."""
     words = [word("delete") if token["moving"] else token for token in tokens]
+    if [token["files"] for token in meaningful(words)[:1]] == ["code"] and any(
+        token.text in ("committed", "pushed") for token in meaningful(words)[-1:]
+    ):
+        return [word("commit" if meaningful(words)[-1].text == "committed" else "push")]
     words = [token for token in words if not _is_idle(token)]
     named = meaningful(words)
     if not named:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise, takewhile
 
-from grudgelab.predicates.syntax import Action, Condition, Never, Operator, Regex, Term, Verb
+from grudgelab.predicates.syntax import Action, Condition, Name, Never, Operator, Regex, Term, Verb
 from grudgelab.rules.compiler.checks import Check
 from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.commands import run
@@ -49,7 +49,24 @@ def is_about_branches(words: Tokens, topic: Topic, label: Tokens) -> bool:
     )
 
 
-def branch_checks(words: Tokens, mood: str | None, label: Tokens) -> list[Check]:
+def _orders_name(words: Tokens, mood: str | None, label: Tokens, topic: Topic) -> bool:
+    """A product's own branches, as in "snapshot branches (`snap/<id>`)", are only described."""
+    said = meaningful([*label, *words])
+    if any(not a.roles and b["noun"] == "branch" and not _is_usual(a) for a, b in pairwise(said)):
+        return False
+    first = meaningful(words)[0]
+    is_order = mood or first["verb"] or first["imperative"] or first["act"]
+    says_name = any(token["naming"] or token["shape"] in ("prefix", "template") for token in said)
+    return bool(is_order or says_name or topic.branches or said[0]["shape"] == "branch")
+
+
+def _is_usual(kind: Token) -> bool:
+    return kind.text.lower() in tools().branch_kinds | tools().commit_types
+
+
+def branch_checks(words: Tokens, mood: str | None, label: Tokens, topic: Topic) -> list[Check]:
+    if not _orders_name(words, mood, label, topic):
+        return []
     forms = forms_of(words, banning=mood in BANS)
     faults = [Regex(form.branch) for form in forms if form.branch]
     checks = [_misnamed(Operator.HAS, *dict.fromkeys(faults))] if faults else []
@@ -63,7 +80,7 @@ def branch_checks(words: Tokens, mood: str | None, label: Tokens) -> list[Check]
         or any(token["filler"] == "open" for token in words)
     ):
         return checks
-    if mood in BANS:
+    if mood in BANS and not any(token["lacking"] for token in words):
         return [*checks, _misnamed(Operator.HAS, _starting(patterns))]
     # A lone prefix may be one entry of a list of them, or hold for one sort of work.
     for_some = any(
@@ -140,9 +157,16 @@ def _cased(words: Tokens, topic: Topic, spared: tuple[str, ...]) -> list[Check]:
         "form",
         "manner",
         "naming",
+        "copula",
     )
     rest = [t for t in meaningful(words) if not (t.roles.keys() & set(known) or t["verb"] == "use")]
-    if len(cases) != 1 or not all(t["literal"] == "code" and "/" in t.text for t in rest):
+    # "Utility files" and "PascalCase for classes" are only some of them.
+    picks_some = any(t["noun"] not in (None, "path") and not t["area"] for t in words)
+    if (
+        len(cases) != 1
+        or picks_some
+        or not all(t["literal"] == "code" and "/" in t.text for t in rest)
+    ):
         return []
     globs: list[Term] = [
         glob
@@ -150,6 +174,7 @@ def _cased(words: Tokens, topic: Topic, spared: tuple[str, ...]) -> list[Check]:
         if token["files"] not in (None, "any")
         for glob in file_group(token.roles["files"])
     ]
+    globs = [glob for glob in globs if glob != Name("code")] or globs
     conditions = [Condition("name", Operator.HAS, (Regex(languages().case[cases.pop()].fault),))]
     if any(token["area"] == "component" for token in words):
         globs, spared = ["**/components/**/*.{tsx,jsx,vue,svelte}"], ("index.*", "use*", "**/ui/")

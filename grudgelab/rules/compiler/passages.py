@@ -84,6 +84,8 @@ def _rules_on_command(clause: Clause) -> bool:
 
 def _row_as_prose(cells: tuple[tuple[str, str], ...]) -> str:
     """A header such as "Never" or "Use" leads in to its cells. Otherwise a cell labels the next."""
+    if any(header.lower() == "replaces" for header, _ in cells[1:]):
+        cells = (("Use", cells[0][1]), *(("Not", t) for h, t in cells if h.lower() == "replaces"))
     leads = [header if _leads_in(header) else None for header, _ in cells]
     if not any(leads):
         return ": ".join(text for _, text in cells)

@@ -38,7 +38,12 @@ def required_start(words: Tokens, label: Tokens) -> Name | Regex | None:
     # Beside "Conventional Commits", a list that is not called the types may only give examples.
     is_closed = not is_open and ("types" in shapes or ("prefix" in shapes and not conventional))
     if types := commit_types(literals):
-        return typed_start(types) if is_closed else Name("conventional_prefix")
+        is_said = any(token["shape"] in ("types", "prefix") for token in words)  # Not just above.
+        return (
+            typed_start(types)
+            if is_closed and (types[2:] or is_said)
+            else Name("conventional_prefix")
+        )
     if conventional:
         return Name("conventional_prefix")
     shown = list(takewhile(lambda token: not token["aside"], words))

@@ -23,13 +23,14 @@ def with_remedy(check: Check, chosen: Tokens) -> Check:
     offered = [token for token in chosen if token["literal"]]
     banned = tuple(_sparing(action, offered) for action in ban.banned)
     if any(action.verb not in (Verb.RUN, Verb.CALL) for action in banned):
-        return Check(check.kind, structs.replace(ban, banned=banned))
+        return structs.replace(check, predicate=structs.replace(ban, banned=banned))
     targets = {target for action in banned for target in action.targets}
     remedies = [
         each for token in offered for each in _remedy(token) if each.targets[0] not in targets
     ]
     kind = Kind.USE_X_NOT_Y if remedies and check.kind is Kind.FORBIDDEN_COMMAND else check.kind
-    return Check(kind, structs.replace(ban, banned=banned, instead=merge(remedies) or ban.instead))
+    ban = structs.replace(ban, banned=banned, instead=merge(remedies) or ban.instead)
+    return Check(kind, ban, left_out=check.left_out)
 
 
 def sparing_forms(check: Check, mentioned: Tokens) -> Check:

@@ -1,12 +1,13 @@
 """Roundabout ways to state a ban, a choice or a duty, as the plain clause that they mean."""
 
 from itertools import dropwhile
+from math import inf
 
 from msgspec import structs
 
 from grudgelab.rules.compiler.clauses import Clause, Link
 from grudgelab.rules.compiler.errors import unread_limit
-from grudgelab.rules.compiler.exceptions import escape_hatch, is_consent
+from grudgelab.rules.compiler.exceptions import escape_hatch, is_consent, is_denial
 from grudgelab.rules.compiler.literals import is_command
 from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.tokens import word
@@ -27,12 +28,21 @@ def plain_form(clause: Clause) -> Clause:
                 clause, links=tuple(each for each in clause.links if each is not deed[0])
             )
         return _swap(clause, deed[0], "ask")
+    if clause.mood in BANS:
+        clause = structs.replace(clause, links=tuple(map(_as_unless, clause.links)))
     if clause.mood == "only" and (conditions := clause.linked("if", "after", "whenever")):
         links = [
             Link("unless", each.tokens) if each in conditions else each for each in clause.links
         ]
         clause = structs.replace(clause, mood="ban", links=tuple(links))
     return _duty_behind(clause) if clause.mood in BANS else _ban_behind(clause)
+
+
+def _as_unless(link: Link) -> Link:
+    """ "If nobody has asked" is "unless asked"."""
+    affirmed = [token for token in link.tokens if not is_denial([token])]
+    is_unasked = link.kind == "if" and is_denial(link.tokens) and is_consent(affirmed)
+    return Link("unless", affirmed) if is_unasked else link
 
 
 def _after_own_edits(clause: Clause) -> Clause | None:
@@ -78,7 +88,10 @@ def _ban_behind(clause: Clause) -> Clause:
     if clause.mood == "barred" and any(is_command(name.text) or name["act"] for name in names):
         return structs.replace(clause, mood="ban")
     if clause.mood in ("frozen", "barred") or any(token["manner"] == "alone" for token in words):
-        objects = [token for token in clause.body if token["verb"] != "leave"]
+        # What is cited after "is frozen and stable (`adr.md`)" is not what is frozen.
+        said = next((token.start for token in clause.tokens if token["verdict"]), inf)
+        kept = [t for t in clause.body if t.start <= said or not t.gloss]
+        objects = [token for token in kept if token["verb"] != "leave"]
         return structs.replace(clause, mood="ban", body=[word("edit"), *objects])
     moments = [
         (link.kind, *(token["act"] for token in meaningful(link.tokens))) for link in clause.links
@@ -115,7 +128,12 @@ def _duty_behind(ban: Clause) -> Clause:
 def _preference(clause: Clause) -> Clause:
     """ "Prefer X to Y" is "prefer X over Y"."""
     cut = next((i for i, token in enumerate(clause.body) if token["preposition"] == "to"), 0)
-    if not cut or clause.linked("rather") or any(t["join"] == "and" for t in clause.body[:cut]):
+    is_purpose = any(
+        (t["verb"] or t["act"]) and not t.text.split()[0].endswith("ing")
+        for t in clause.body[cut + 1 :][:1]
+    )
+    is_list = any(token["join"] == "and" for token in clause.body[:cut])
+    if not cut or clause.linked("rather") or is_purpose or is_list:
         return clause
     rather = Link("rather", clause.body[cut + 1 :])
     return structs.replace(clause, body=clause.body[:cut], links=(*clause.links, rather))

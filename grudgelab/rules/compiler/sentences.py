@@ -1,14 +1,15 @@
 """Clauses that lean on a neighbour, made whole: ", never Y" and ": `command`"."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec import structs
 
 from grudgelab.rules.compiler.blocks import Command
 from grudgelab.rules.compiler.clauses import Clause, Link
 from grudgelab.rules.compiler.context import is_unfinished
+from grudgelab.rules.compiler.jobs import names_means
 from grudgelab.rules.compiler.knowledge import tools
-from grudgelab.rules.compiler.literals import is_command, is_incidental, is_known_code
+from grudgelab.rules.compiler.literals import is_command, is_incidental, is_known_code, is_path
 from grudgelab.rules.compiler.roles import BANS, meaningful
 from grudgelab.rules.compiler.tokens import as_list, code_span, tokenise, word
 
@@ -57,7 +58,12 @@ def rejoin(clauses: list[Clause], fence: tuple[Command, ...]) -> list[Clause]:
         main.append(below)
     joined = main[:1]
     for clause in main[1:]:
-        if whole := _contrast(joined[-1], clause) or _apposition(joined[-1], clause):
+        previous = joined[-1]
+        if (
+            whole := _contrast(previous, clause)
+            or _apposition(previous, clause)
+            or _itemised(previous, clause)
+        ):
             joined[-1] = whole
         elif _spells_out(joined[-1], clause):
             joined[-1] = structs.replace(clause, opener=joined[-1].opener)
@@ -115,7 +121,12 @@ def _contrast(chosen: Clause, clause: Clause) -> Clause | None:
     if of_code and chosen.mood == "only" and not first[0]["verb"]:
         first = [word("use")]
         chosen = structs.replace(chosen, body=[*first, *chosen.body])
-    if words[0]["verb"] or words[0]["act"] or chosen.mood in BANS or chosen.linked("before"):
+    if (
+        words[0]["verb"]
+        or (words[0]["act"] and not words[0]["literal"])
+        or chosen.mood in BANS
+        or chosen.linked("before")
+    ):
         return None
     by_means = any(
         a["preposition"] == "with" and (b["literal"] or of_code) for a, b in pairwise(chosen.body)
@@ -124,6 +135,7 @@ def _contrast(chosen: Clause, clause: Clause) -> Clause | None:
         first[0]["verb"] not in ("use", "run", "import")
         and not first[0]["literal"]
         and not by_means
+        and not names_means(list(takewhile(lambda t: not t["literal"], meaningful(chosen.body))))
     ):
         return None
     if clause.opener == "break" and not any(token["literal"] for token in chosen.body):
@@ -151,6 +163,20 @@ def _apposition(named: Clause, clause: Clause) -> Clause | None:
     if len(commands) > 1 or not is_instruction(named) or "/" in commands[0].text[2:]:
         return None
     return structs.replace(named, body=[word("run"), *commands])
+
+
+def _itemised(ban: Clause, clause: Clause) -> Clause | None:
+    """ "Don't edit generated or cached folders: `a`, `b`" bans what it lists."""
+    items, words = meaningful(clause.body), meaningful(ban.body)
+    if ban.mood != "ban" or clause.opener != "colon" or clause.mood or clause.links or ban.subject:
+        return None
+    if not items or len(words) < 3 or words[0]["verb"] != "edit" or words[-1]["noun"] != "path":
+        return None
+    is_plain = not any(
+        token["literal"] or token["preposition"] or token["limiting"] for token in words
+    )
+    are_paths = all(token["literal"] == "code" and is_path(token.text) for token in items)
+    return structs.replace(ban, body=[words[0], *clause.body]) if is_plain and are_paths else None
 
 
 def _is_remark(previous: Clause, clause: Clause) -> bool:

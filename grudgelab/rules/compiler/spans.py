@@ -4,7 +4,7 @@ import re
 
 from grudgelab.rules.compiler.knowledge import identifiers, languages
 
-COMMENT_MARK = re.compile(r"^(?://|#(?!\[)|/\*)\s*")
+COMMENT_MARK = re.compile(r"^(?://|#(?!!?\[)|/\*)\s*")
 _ARITY = re.compile(r"([A-Z]\w*(?:\.\w+)+[?!]?)/\d")
 _QUALIFIED = re.compile(r"(?:typing\.|window\.)?([\w.]+)(?:\[(?:[A-Z]|\.\.\.|str|int|, ?)*\])?")
 
@@ -45,12 +45,14 @@ def snippet_regex(text: str) -> str | None:
     """The code as anyone would space and quote it, with any name for a stand-in."""
     parts: list[str] = []
     telling = False
-    for piece in _PIECE.finditer(re.sub(r";$|(?<=:)\)$", "", text)):
+    for piece in _PIECE.finditer(re.sub(r";$|(?<=[:(])\)$", "", text)):
         kind, written = piece.lastgroup or "", piece[0]
         is_prefix = written in "fbr" and text[piece.end() : piece.end() + 1] in ("'", '"')
         if kind == "name" and is_stand_in(written) and not is_prefix:
             kind = "slot"
         telling |= kind == "name" and len(written) > 1
+        if kind == "slot" and parts[-1:] == ["<"]:
+            kind = "gap"  # A type argument may be any type.
         general = {"gap": _GAP, "slot": _ANY_NAME, "quote": "[\"']", "space": r"\s*"}
         parts.append(general.get(kind) or re.escape(written))
     if _GAP in parts:  # A call may go on over several lines, so what closes it is not looked for.

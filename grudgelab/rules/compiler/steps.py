@@ -77,6 +77,8 @@ def _run_in(item: Tokens) -> Iterator[Token]:
     """The code spans of an item that stand where something to run would."""
     before: Token | None = None
     for token in meaningful(item):
+        if before is not None and before.text == "to" and token["verb"] == "run":
+            return  # "Leave it ready for others to run `a`"
         is_means = before is not None and before["preposition"] == "with"
         is_object = before is None or (
             before["verb"] in _LEADS_TO_COMMAND
@@ -86,9 +88,13 @@ def _run_in(item: Tokens) -> Iterator[Token]:
         says_run = before is not None and (
             before["verb"] == "run" or before.text.endswith("running")
         )
+        says_run &= token["literal"] != "quote"
         if token["literal"] and (is_means or is_object) and (says_run or _starts_command(token)):
             yield token
         elif token.gloss and not token["literal"]:
+            # Of several examples, any one might do.
+            if token.gloss[1:] and token.gloss[0]["example"]:
+                raise unread([token])
             yield from filter(_starts_command, token.gloss)
         before = token
 

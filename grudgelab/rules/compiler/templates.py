@@ -52,6 +52,8 @@ def _start(template: str, prefixed: bool) -> str | None:
     if start is None or "optional" in start[0]:
         return None
     has_slot = re.search(_SLOT, start[0]) or _TICKET.search(start[0])
+    # "`net: close idle sockets`" is a whole example, of which the start is one case.
+    prefixed &= not re.search(r": [a-z]+ [a-z]+ [a-z]", template)
     if re.fullmatch(_SLOT, start[0]) and not _NUMBER.fullmatch(start[0]):
         return r"(?:[^\x00-\x7f]|:\w+:)" if "moji" in start[0] else None
     # A scope in brackets is taken as optional, as it is in Conventional Commits.
@@ -79,7 +81,7 @@ def branch_pattern(template: str) -> str | None:
     )
     if not slash:
         starts = _TICKET.match(template) or re.match(
-            rf"(?:[\w-]+-(?=[<{{*]|$)|(?:{_SLOT})-(?=[<{{]))", template
+            rf"(?:[\w-]+-(?=[<{{*]|$)|(?:{_SLOT})-(?=[<{{a-z]))", template
         )
         return filled(starts[0], r"[^/]+") if starts else None
     if not re.search(_SLOT, head):

@@ -1,12 +1,13 @@
 """The thing that a run of words names: "the raw `console.log` calls", "secret files (`.env`)"."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from grudgelab.rules.compiler.errors import unread
 from grudgelab.rules.compiler.jobs import job_named, unknown_purpose
-from grudgelab.rules.compiler.knowledge import languages, tools
+from grudgelab.rules.compiler.knowledge import constructs, identifiers, languages, libraries, tools
 from grudgelab.rules.compiler.tokens import Token, Tokens
 
 _NAMING = {
@@ -66,12 +67,24 @@ def things_named(group: Tokens, preposition: str | None) -> Iterator[Thing]:
         yield Thing(group[0], None, preposition)
     elif thing := _one_thing(group):
         yield Thing(thing.token, thing.noun, preposition, existing)
+    elif preposition == "in" and (area := _named_area(group)):
+        yield Thing(area, "area", "in")
     elif _states_purpose(group, preposition):
         yield Thing(unknown_purpose(group), "purpose", preposition)
     elif preposition or not _is_class_of_things(group):
         raise unread(group)
     elif existing:
         yield Thing(Token("files", 0, {"files": "any"}), "path", existing=True)
+
+
+def _named_area(group: Tokens) -> Token | None:
+    """ "Webview code" and "integration tests" are the files whose path holds that word."""
+    *names, kind = group
+    if len(names) != 1 or not kind["division"] or not re.fullmatch(r"[A-Za-z]{3,}", names[0].text):
+        return None
+    if names[0].roles.keys() - {"descriptive", "noun", "rubric"} or names[0].text.endswith("ed"):
+        return None
+    return Token(names[0].text.lower(), 0, {"area": "named", "files": kind["files"] or "code"})
 
 
 def _one_thing(group: Tokens) -> Thing | None:
@@ -93,8 +106,14 @@ def _one_thing(group: Tokens) -> Thing | None:
     is_exact = (
         head["literal"] or head["construct"] or head["text"]
     ) and head.text not in tools().families
-    if before and (name := head["construct"]) and languages().construct[name].vague:
+    if (
+        before
+        and (name := head["construct"])
+        and (languages().construct[name].vague or head["noun"])
+    ):
         return None  # "Block comments" are not all comments.
+    if any(token.text.lower() == "default" for token in before) and head.text.istitle():
+        return None  # A project's own `User` has the same name as the default one.
     if not all(
         _names_sort(token, head)
         or (is_exact and _describes(token) and not _is_variety(token, head))
@@ -103,8 +122,20 @@ def _one_thing(group: Tokens) -> Thing | None:
         return None
     if after and (is_program or not (head["literal"] == "code" and _only_classify(after))):
         return None
+    if (
+        "." in head.text[1:]
+        and head.text.rpartition(".")[2] in languages().extensions - languages().member_like
+        and (after or any(_noun(token) not in ("path", "line") for token in group[at + 1 :]))
+    ):
+        return None  # "`package.json` dependencies" are only a part of the file.
+    if after and re.fullmatch(r"[a-z]+", head.text) and not _is_known(head.text):
+        return None  # "`callback` style handlers" names no program and no library.
     nouns = [noun for token in group if token is not head and (noun := _noun(token))]
     return Thing(head, nouns[-1] if nouns else None)
+
+
+def _is_known(name: str) -> bool:
+    return any(name in known for known in (constructs(), identifiers(), libraries()))
 
 
 def _is_variety(token: Token, head: Token) -> bool:
@@ -124,7 +155,8 @@ def _describes(token: Token) -> bool:
     text = token.text
     is_proper = text[0].isupper() and token.start > len("**") and not token["narrowing"]
     possessive = text.endswith(("'s", "\u2019s")) and not token["consent"]
-    is_plain = token["literal"] != "code" and not token["limiting"]
+    is_side = text.lower() in ("client", "server")  # Of components, which may be either.
+    is_plain = token["literal"] != "code" and not (token["limiting"] or is_side)
     is_platform = token["literal"] == "bare" and " " not in text
     return is_plain and bool(token["descriptive"] or is_proper or possessive or is_platform)
 
@@ -152,8 +184,12 @@ def _states_purpose(group: Tokens, preposition: str | None) -> bool:
     return (
         is_role
         or preposition == "for"
-        or (preposition == "to" and not group[0]["literal"] and len(group) > 1)
+        or (preposition == "to" and len(group) > 1 and _may_be_verb(group[0]))
     )
+
+
+def _may_be_verb(token: Token) -> bool:
+    return not (token["literal"] or token["limiting"] or re.search(r"[^e]ed$", token.text))
 
 
 def _is_class_of_things(group: Tokens) -> bool:
@@ -174,7 +210,10 @@ def _is_named_by_gloss(group: Tokens, preposition: str | None) -> bool:
         "channel",
     }
     if last.gloss[1:] and group[1:] and last["noun"] == "code" and not preposition:
-        return not any(token["narrowing"] and not token["descriptive"] for token in group)
+        has_verb = len(group) > 2 and (group[0]["aiming"] or group[0]["imperative"])
+        return not has_verb and not any(t["narrowing"] and not t["descriptive"] for t in group)
+    if preposition == "in" and last["division"] and last.gloss:
+        return all("/" in name.text for name in last.gloss)
     if not last.gloss or names_itself or len(group) > _LONGEST_GLOSSED_NAME:
         return False
     is_exact = not preposition and all(" " in name.text for name in last.gloss)

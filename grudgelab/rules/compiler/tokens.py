@@ -14,6 +14,7 @@ _PIECE = re.compile(
     r"""``[ ]?(?P<long_code>.{1,300}?)[ ]?`` | `(?P<code>[^`]+)`
     | ["“](?P<quote>[^"“”]{1,300})["”] | (?<!\w)'(?P<short_quote>\w(?:[^']|'(?=\w)){0,80})'(?!\w)
     | (?<=:\ )(?P<template>[\[<][^`\n]{0,80}[>\]]:?\ <[^`\n]{1,40}>$)
+    | (?P<slotted>(?<=\s)[\w/-]{1,30}<[a-z][\w-]{0,40}>(?:[\w/-]|<[\w-]{1,40}>)*)
     | (?P<markup>\]\([^()\s]{0,500}\) | </?[A-Z_]{2,40}>)
     | (?P<break>[;—\u2013→] | (?<=\s)(?:--?|[-=]>)(?=\s) | (?<=`\s)(?:✅|\#(?=\s)))
     | (?P<word>(?i:e\.g\.|i\.e\.|vs\.) | etc\.(?=,|\ [a-z]) | (?<=\s)\.(?=\s|$)
@@ -23,7 +24,7 @@ _PIECE = re.compile(
     | (?P<stop>[.!?]) | (?P<colon>:) | (?P<comma>,) | (?P<open>\() | (?P<close>\))""",
     re.X,
 )
-_LITERALS = dict.fromkeys(("long_code", "code", "template"), "code") | {
+_LITERALS = dict.fromkeys(("long_code", "code", "template", "slotted"), "code") | {
     "quote": "quote",
     "short_quote": "quote",
 }
@@ -104,13 +105,17 @@ def _words(text: str) -> list[str]:
     if text.lower() in known.articles or not text.strip("_"):
         return []
     parts = re.split(r"[/+]", text.lower())
-    if len(parts) > 1 and (
-        tools().programs.issuperset(parts)
-        or all(part in identifiers() or part in constructs() for part in parts)
-        or all(
-            {"act", "verb", "activity", "branch", "channel", "text", "construct"}
-            & known.phrases.get(part, {}).keys()
-            for part in parts
+    if (
+        len(parts) > 1
+        and normalise(text) not in known.phrases
+        and (
+            tools().programs.issuperset(parts)
+            or all(part in identifiers() or part in constructs() for part in parts)
+            or all(
+                {"act", "verb", "activity", "branch", "channel", "text", "construct"}
+                & known.phrases.get(part, {}).keys()
+                for part in parts
+            )
         )
     ):
         return (" and " if "+" in text else " / ").join(parts).split()

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from grudgelab.rules.compiler.knowledge import languages, tools
-from grudgelab.rules.compiler.literals import is_path, with_slashes
+from grudgelab.rules.compiler.literals import is_command, is_path, with_slashes
 from grudgelab.rules.compiler.roles import meaningful
 from grudgelab.rules.compiler.tokens import Tokens, spell
 
@@ -34,8 +34,10 @@ def narrow(topic: Topic, label: Tokens) -> Topic:
     # Under "CSS" or "Tailwind", rules are about markup as much as about stylesheets.
     named -= {"css"}
     language = next((name for name in known if name in named and known[name].identifiers), None)
-    spans = (each.text for each in words if each["literal"] == "code")
-    paths = tuple(with_slashes(text) for text in spans if is_path(text))
+    # "Router rules (app/routers)", but not "Frontend (TypeScript/React)".
+    shown = [name for t in words if t["rubric"] for name in t.gloss if name.text.islower()]
+    spans = (each.text for each in (*words, *shown) if each["literal"] == "code" or each in shown)
+    paths = tuple(with_slashes(text) for text in spans if is_path(text) and not is_command(text))
     names = [token for token in words if not token["noun"]]
     on_branch = bool(names) and all(token.text.lower() in tools().branch for token in names)
     return Topic(
@@ -44,7 +46,10 @@ def narrow(topic: Topic, label: Tokens) -> Topic:
         tests=topic.tests or "tests" in named,
         area=_area(single) or topic.area,
         channel=_channel(words, topic.channel),
-        branches=any(token["shape"] == "branch" or token["noun"] == "branch" for token in words)
+        branches=(
+            any(token["shape"] == "branch" or token["noun"] == "branch" for token in words)
+            and not any(token["area"] for token in words)
+        )
         or (
             topic.branches
             and all(t["shape"] or t["form"] or t["mood"] or t["verb"] == "use" for t in words)

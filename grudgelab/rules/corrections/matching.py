@@ -67,7 +67,7 @@ def match(
 def corrected(rule: Rule, correction: Correction | None) -> Rule:
     if correction is None or correction.state is None:
         return rule
-    entry = correction.entry
+    entry, rule = correction.entry, replace(rule, left_out=None)
     rule = replace(rule, kind=Kind.UNRECOGNISED) if rule.kind is Kind.DESCRIPTION else rule
     if correction.state is State.STALE:
         # The old predicate may accuse what the new words allow, and so may the compiler's.
