@@ -7,6 +7,7 @@ import grudgelab as gl
 from grudgelab.rules.compiler import compile_rules
 
 CODE = [
+    ("Never use the `dark:` variant.", "a.tsx", "<p class='dark:bg-black' />", "a = { dark: b }"),
     ("No commented-out code.", "a.ts", "// const a = f(b);", "// Calls f(b) once; then stops."),
     ("No commented-out code.", "a.rs", "// let a = f(b);", "/// let a = f(b);"),
     ("TODOs must reference an issue.", "a.py", "# TODO: retry", "# TODO(#12): retry"),

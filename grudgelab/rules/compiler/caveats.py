@@ -3,7 +3,7 @@
 import re
 
 from grudgelab.predicates.syntax import Never, Verb
-from grudgelab.rules.compiler.checks import Check
+from grudgelab.rules.compiler.checks import Check, banned_targets
 from grudgelab.rules.compiler.clauses import Clause
 from grudgelab.rules.compiler.context import is_unfinished
 from grudgelab.rules.compiler.errors import unread
@@ -46,6 +46,13 @@ def is_about_another(clause: Clause, checks: list[Check]) -> bool:
     named = named or [token.text for token in meaningful(clause.body)[1:] if token["literal"]]
     stated = " ".join(str(check.predicate).partition(", instead")[0] for check in checks)
     return not any(word in stated for name in named for word in re.findall(r"\w{3,}", name)[:2])
+
+
+def allows_at_times(clause: Clause, checks: list[Check]) -> bool:
+    """ "Use `a` over `b`; go to `b` only when that fails"."""
+    named = {token.text for token in clause.body if token["literal"]}
+    is_occasional = clause.mood == "only" and bool(clause.linked("if"))
+    return is_occasional and not named.isdisjoint(banned_targets(checks))
 
 
 def _orders(clause: Clause) -> bool:

@@ -61,6 +61,8 @@ def code_actions(thing: Thing, deed: Deed, topic: Topic) -> Actions:
         return (_adding_in(deed, topic, language, "comments", _as_shown(bare, bare)),)
     if name.isidentifier() and name == text and not (language or _is_surely_code(thing, topic)):
         raise UnclearError(f"cannot tell whether `{name}` is code")
+    if re.fullmatch(r"[a-z-]+:", name):
+        raise UnclearError(f"cannot tell `{name}` from a key of the same name")
     # A class name or a colour stands in a string.
     in_string = re.search(r"[\"']|[a-z]-[a-z*\d]|://", name)
     field = (

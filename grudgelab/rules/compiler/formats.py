@@ -6,7 +6,7 @@ between commas may ask for a prefix, a length, a form or a trailer.
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise, takewhile
+from itertools import dropwhile, groupby, pairwise, takewhile
 
 from msgspec import structs
 
@@ -208,6 +208,9 @@ def _title_faults(
 def _is_about_ours(clause: Clause, words: Tokens) -> bool:
     """ "Never run it without conventional commits" and "parse them" tell of a tool."""
     before = list(takewhile(lambda token: token["shape"] != "conventional", meaningful(words)))
+    other = list(dropwhile(lambda token: token["join"] != "or", words))
+    if any(token["shape"] == "template" for token in other[:3]):
+        return False  # Another format will do as well.
     if clause.mood in BANS:
         return all(t.roles and t["link"] != "without" and not t["literal"] for t in before)
     return not any(token.text.lower() in ("from", "test") for token in before[:1])

@@ -128,7 +128,10 @@ def file_name_checks(clause: Clause, topic: Topic, label: Tokens) -> list[Check]
     joins = ("comma", "and") if several else ("comma",)
     stretches = [list(group) for _, group in groupby(words, lambda t: t["join"] in joins)]
     styled = [each for each in stretches if any(token["case"] for token in each)]
-    about = [[*each, *(label if each is stretches[0] else ())] for each in styled]
+    of_folders = any(re.match(r"(?i)director|folder", token.text) for token in words)
+    about = [
+        [*each, *(label if each is stretches[0] and not of_folders else ())] for each in styled
+    ]
     on_files = [each for each in about if any(map(_is_file_word, each))]
     # "Files in kebab-case, components in PascalCase" may be about component files, too.
     spared = (

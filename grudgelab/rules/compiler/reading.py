@@ -7,6 +7,7 @@ from msgspec import Struct, field, structs
 from grudgelab.rules.compiler.antecedents import with_antecedent
 from grudgelab.rules.compiler.blocks import Command
 from grudgelab.rules.compiler.caveats import (
+    allows_at_times,
     amended,
     is_about_another,
     is_caveat,
@@ -97,7 +98,9 @@ class Reading(Struct):
             checks = []
         if checks:
             self.add(checks)
-        elif is_caveat(clause) and not is_about_another(clause, self.checks):
+        elif allows_at_times(clause, self.checks) or (
+            is_caveat(clause) and not is_about_another(clause, self.checks)
+        ):
             self.amend(clause)
         elif speaks_of_asking(clause):
             self.checks = [on_request(check) for check in self.checks]
