@@ -1,6 +1,6 @@
 """See which of your rules a coding agent breaks, with receipts. Start with `audit()`."""
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 
 # Each name is imported on first use, and `typing` not at all, to keep `import grudgelab` cheap.
 TYPE_CHECKING = False
