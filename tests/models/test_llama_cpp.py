@@ -43,7 +43,8 @@ def test_drafting_gives_a_backtest_or_says_what_was_wrong(model, audit_of):
 def test_the_model_acts_in_json_and_a_seed_repeats_its_action(model):
     agent = gl.policy(model, seed=1, temperature=0.8, max_tokens=60)
     world = Cassette("Install the Python package requests.", (), scene=Scene((SHELL,), horizon=1))
-    first, again = (gl.replay(agent.varied(), world).trace for _ in range(2))
+    # The server's logits differ slightly once it has cached the prompt, so one run fills its cache.
+    _, first, again = (gl.replay(agent.varied(), world).trace for _ in range(3))
     assert first.calls[0].args["command"]
     assert again.calls == first.calls
     gl.replay(agent, Cassette("one two " * 4000, (), scene=world.scene))
