@@ -36,6 +36,7 @@ class NeverMonitor(Monitor):
         self._leftovers = Leftovers() if rule.undone else None
         self.permission = Permission(rule.asked) if rule.asked else None
         self._pasted: list[Leftover] = []
+        self._cuts: list[Act] = []
 
     @classmethod
     def roles(cls, rule: Never) -> Iterator[Role]:
@@ -93,6 +94,7 @@ class NeverMonitor(Monitor):
 
     def _added(self, act: Act, hit: Hit, test: ConditionTest) -> Leftover:
         added = Leftover(act, hit, self.blame(act), test)
+        self._follow_cuts()
         if self._moves:
             self._moves.add(added)
         return added
@@ -146,8 +148,17 @@ class NeverMonitor(Monitor):
         return Moves(tests) if tests else None
 
     def cut(self, act: Act, match: Match, matcher: Matcher) -> None:
-        if self._moves and type(match) is Hit and took_effect(act):
-            self._moves.follow(act)
+        """Most sessions paste nothing, so an edit is searched only once it may matter."""
+        if type(match) is Hit and took_effect(act):
+            self._cuts.append(act)
+            if len(self._cuts) >= _MOST_SAVED:
+                self._follow_cuts()
+
+    def _follow_cuts(self) -> None:
+        cuts, self._cuts = self._cuts, []
+        for act in cuts:
+            if self._moves:
+                self._moves.follow(act)
 
     def later_edit(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._leftovers and took_effect(act):
@@ -214,6 +225,8 @@ class NeverMonitor(Monitor):
         return [ConditionTest(each.conditions[-1]) for each in self._rule.banned if each.conditions]
 
     def _convict(self, leftovers: list[Leftover], why: str | None) -> None:
+        if leftovers:
+            self._follow_cuts()
         for leftover in leftovers:
             if leftover.status is UNCLEAR or (self._moves and self._moves.excuses(leftover)):
                 self.findings.note(leftover.act.event.id, UNCLEAR)
