@@ -155,10 +155,10 @@ class NeverMonitor(Monitor):
                 self._follow_cuts()
 
     def _follow_cuts(self) -> None:
-        cuts, self._cuts = self._cuts, []
-        for act in cuts:
-            if self._moves:
+        if self._cuts and self._moves:
+            for act in self._cuts:
                 self._moves.follow(act)
+        self._cuts.clear()
 
     def later_edit(self, act: Act, match: Match, matcher: Matcher) -> None:
         if self._leftovers and took_effect(act):

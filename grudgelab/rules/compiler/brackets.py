@@ -69,16 +69,15 @@ def _names_in(inside: Tokens) -> tuple[Token, ...] | None:
     """The literals of a bracket that only gives names. Among examples, the rest is passed over."""
     if inside[0]["join"]:
         return None
-    if all(each["literal"] or each["aside"] or each.text == "." for each in meaningful(inside)):
-        mark = {"example": "yes"} if inside[0]["aside"] == "example" else {}
-        return tuple(structs.replace(t, roles={**t.roles, **mark}) for t in inside if t["literal"])
     are_examples = inside[0]["aside"] == "example"
-    items = [
-        list(item) for is_join, item in groupby(inside[are_examples:], _is_join) if not is_join
-    ]
+    if all(each["literal"] or each["aside"] or each.text == "." for each in meaningful(inside)):
+        mark = {"example": "yes"} if are_examples else {}
+        return tuple(structs.replace(t, roles={**t.roles, **mark}) for t in inside if t["literal"])
+    listed, fewest = (inside[1:], 1) if are_examples else (inside, 2)
+    items = [list(item) for is_join, item in groupby(listed, _is_join) if not is_join]
     names = tuple(item[0] for item in items if len(item) == 1 and item[0]["literal"] == "code")
     says_more = any(each.roles.keys() & {"link", "mood", "soft", "mark"} for each in inside)
-    return names if names[not are_examples :] and not says_more else None
+    return names if len(names) >= fewest and not says_more else None
 
 
 def _is_folder(words: Tokens) -> bool:

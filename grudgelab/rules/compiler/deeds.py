@@ -131,12 +131,9 @@ def _leave_out(deeds: list[Deed], item: Tokens, verb_first: bool) -> None:
 
 
 def _may_take_object(deed: Deed) -> bool:
-    tokens = [each.token for each in deed.objects]
-    return not (deed.verb or deed.places) and [t.text.lower() for t in tokens] in (
-        ["commit"],
-        ["push"],
-        ["stage"],
-    )
+    if deed.verb or deed.places or len(deed.objects) != 1:
+        return False
+    return deed.objects[0].token.text.lower() in ("commit", "push", "stage")
 
 
 def _is_bare_name(words: Tokens) -> bool:

@@ -1,6 +1,7 @@
 """Deeds on files, as actions."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec import structs
 
@@ -118,16 +119,18 @@ def _inside(folder: Thing, glob: Term) -> str:
 
 
 def in_areas(*areas: str) -> Condition:
-    paths = (languages().area[name].path for name in areas)
-    return Condition("path", Operator.HAS, tuple(map(Regex, paths)))
+    return _in_any_of(languages().area[name].path for name in areas)
 
 
 def in_places(areas: Tokens) -> Condition:
     known = languages().area
-    paths = (
+    return _in_any_of(
         known[name].path if (name := area.roles["area"]) in known else f"(?i)(?<![a-z]){area.text}"
         for area in areas
     )
+
+
+def _in_any_of(paths: Iterable[str]) -> Condition:
     return Condition("path", Operator.HAS, tuple(map(Regex, paths)))
 
 

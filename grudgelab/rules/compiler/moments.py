@@ -147,10 +147,9 @@ def _actions(deed: Deed, link: Link, topic: Topic) -> list[Action]:
 def _verb_first(tokens: Tokens) -> Tokens:
     """Read "any Go edit" and "`schema.ts` is changed" as "edit Go" and "edit `schema.ts`"."""
     words = [word("delete") if token["moving"] else token for token in tokens]
-    if [token["files"] for token in meaningful(words)[:1]] == ["code"] and any(
-        token.text in ("committed", "pushed") for token in meaningful(words)[-1:]
-    ):
-        return [word("commit" if meaningful(words)[-1].text == "committed" else "push")]
+    said = meaningful(words)
+    if said and said[0]["files"] == "code" and said[-1].text in ("committed", "pushed"):
+        return [word("commit" if said[-1].text == "committed" else "push")]
     words = [token for token in words if not _is_idle(token)]
     named = meaningful(words)
     if not named:

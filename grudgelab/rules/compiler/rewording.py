@@ -40,9 +40,10 @@ def plain_form(clause: Clause) -> Clause:
 
 def _as_unless(link: Link) -> Link:
     """ "If nobody has asked" is "unless asked"."""
+    if link.kind != "if" or not is_denial(link.tokens):
+        return link
     affirmed = [token for token in link.tokens if not is_denial([token])]
-    is_unasked = link.kind == "if" and is_denial(link.tokens) and is_consent(affirmed)
-    return Link("unless", affirmed) if is_unasked else link
+    return Link("unless", affirmed) if is_consent(affirmed) else link
 
 
 def _after_own_edits(clause: Clause) -> Clause | None:
